@@ -56,6 +56,7 @@ const properties = table("DatatypeProperty", (term) => ({
   datatype: nameOf(term, `${RDFS}range`) as string,
   list: ontology.countQuads(term, TYPE, `${OWL}FunctionalProperty`, null) === 0,
   recordedText: flag(term, "recordedText"),
+  addedLater: flag(term, "addedLater"),
   comment: one(term, `${RDFS}comment`)?.value,
 }));
 const edges = table("ObjectProperty", (term) => ({

@@ -14,6 +14,7 @@ export interface InputFlags {
   skipInvalid?: boolean;
   sessionKey?: string[];
   caseKey?: string;
+  scoreKey?: string;
   shard?: Shard;
 }
 
@@ -28,6 +29,7 @@ export async function readWith<T>(flags: InputFlags, read: (options: InputOption
   const input = await read({
     sessionKeys: flags.sessionKey,
     caseKey: flags.caseKey,
+    scoreKey: flags.scoreKey,
     onInvalid: flags.skipInvalid ? onInvalid : undefined,
     shard: flags.shard,
     onProgress: (count, of) => progress(`${of === "row" ? "read" : "worked out"} ${counted(count, of)}`),

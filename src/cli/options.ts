@@ -98,6 +98,10 @@ export function queueOption(): Option {
   return new Option("--queue <name>", "the queue's name (default: otel-kg)").argParser(parseName);
 }
 
+export function scoreKeyOption(): Option {
+  return new Option("--score-key <attribute>", "an attribute that holds each session's score").argParser(parseName);
+}
+
 export function withSessionOptions(command: Command): Command {
   return command
     .option("--session-key <attribute>", "an attribute that names the session, tried first (repeatable)", repeatable)

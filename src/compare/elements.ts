@@ -23,6 +23,11 @@ function holdsText({ nodes }: Kg): boolean {
   return nodes.some((node) => TEXT_KEYS.some((key) => node[key] !== undefined));
 }
 
+function lackedByOneSide(graphs: Kg[]): string[] {
+  const lacked = (key: string): boolean => graphs.some(({ nodes }) => nodes.every((node) => node[key] === undefined));
+  return [...PROPERTIES.keys()].filter((key) => PROPERTIES.get(key)?.addedLater && lacked(key));
+}
+
 function changedKeys(a: Record<string, unknown>, b: Record<string, unknown>, ignored: string[]): string[] {
   const keys: string[] = [];
   for (const key in a) if (a[key] !== b[key] && !isDeepStrictEqual(a[key], b[key])) keys.push(key);
@@ -58,7 +63,10 @@ export function elementLevelDiff(now: Kg, before: Kg): Verdict {
   const oneSided = holdsText(now) !== holdsText(before);
   const edgeId = (edge: KgEdge): string => [edge.from_id, edge.edge_type, edge.to_id].map(labelOf).join(" ");
   const all = [
-    ...differencesOf("node", [now.nodes, before.nodes], (node) => labelOf(node.id), oneSided ? TEXT_KEYS : []),
+    ...differencesOf("node", [now.nodes, before.nodes], (node) => labelOf(node.id), [
+      ...(oneSided ? TEXT_KEYS : []),
+      ...lackedByOneSide([now, before]),
+    ]),
     ...differencesOf("edge", [now.edges, before.edges], edgeId, []),
   ];
   const differences = all.slice(0, MAX_LISTED);

@@ -82,7 +82,9 @@ export async function verifyInput(
     predicate.value,
     object.termType === "BlankNode" ? "" : object.value,
   ]);
-  const job = keyOf(JSON.stringify([input.identity, options.sessionKeys, options.caseKey, strict, terms]));
+  const job = keyOf(
+    JSON.stringify([input.identity, options.sessionKeys, options.caseKey, options.scoreKey, strict, terms]),
+  );
   return {
     ...verification,
     shard: { ...shard, job, strict, start: builder?.earliest?.start, summary: summary.toData() },

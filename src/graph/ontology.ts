@@ -17,6 +17,8 @@ export interface PropertyInfo {
   datatype: string;
   list: boolean;
   recordedText: boolean;
+  /** A stored graph of the same format may lack it, though its spans record it. */
+  addedLater: boolean;
 }
 
 export interface EdgeInfo {

@@ -7,7 +7,7 @@ import type { Span } from "../spans/span.ts";
 import { Catalog } from "./catalog.ts";
 import { type Coverage, CoverageCounter, mostSkipped } from "./coverage.ts";
 import type { Handler } from "./handlers/handler.ts";
-import { LabelReader } from "./labels.ts";
+import { type LabelKeys, LabelReader } from "./labels.ts";
 import { Dispatcher } from "./read/dispatch.ts";
 import { isInShard, isSelected, type Selection, type Shard } from "./selection.ts";
 import { inSessionOrder, type Session, type SessionPlace, toSession } from "./session.ts";
@@ -22,6 +22,8 @@ export interface NormalizeOptions {
   sessionKeys?: readonly string[];
   /** An attribute that names each session's test case. Graphs made with it are compared case by case. */
   caseKey?: string;
+  /** An attribute that holds each session's score: a number, or a boolean for 1 and 0. */
+  scoreKey?: string;
   /** "none" leaves out prompts, answers, arguments, results and error messages, and changes nothing else. */
   content?: "full" | "none";
   /** How many unreadable rows were left out of the spans. The graph keeps the count, and verification warns of it. */
@@ -41,6 +43,7 @@ const optionsSchema = z.strictObject({
   handlers: z.array(handlerSchema).optional(),
   sessionKeys: z.array(z.string().min(1)).optional(),
   caseKey: z.string().min(1).optional(),
+  scoreKey: z.string().min(1).optional(),
   content: z.enum(["full", "none"]).optional(),
   invalidRows: z.int().nonnegative().optional(),
 });
@@ -67,7 +70,7 @@ export class GraphBuilder {
   onSession: ((sessions: number) => void) | undefined;
   /** Known once the sessions have been taken. */
   earliest: SessionPlace | undefined;
-  private readonly caseKey: string | undefined;
+  private readonly labelKeys: LabelKeys;
   private readonly table: SpanTable;
   private readonly counter = new CoverageCounter();
 
@@ -75,12 +78,12 @@ export class GraphBuilder {
   constructor(options: NormalizeOptions = {}, memoryBudget = Number.POSITIVE_INFINITY) {
     checkOptions(optionsSchema, options, "normalize");
     const { handlers = [], sessionKeys = [], content = "full", invalidRows = 0 } = options;
+    this.labelKeys = { caseKey: options.caseKey, scoreKey: options.scoreKey };
     this.table = new SpanTable(
       new Dispatcher(handlers, sessionKeys, content === "full"),
       memoryBudget,
-      new LabelReader(options.caseKey, content === "full"),
+      new LabelReader(this.labelKeys, content === "full"),
     );
-    this.caseKey = options.caseKey;
     this.invalidRows = invalidRows;
   }
 
@@ -103,7 +106,7 @@ export class GraphBuilder {
         const own = isInShard(group, this.shard);
         // Rows that were left out are noted on the earliest session of all, so then each shard of a file must find that one.
         if (!own && this.invalidRows === 0) continue;
-        const session = toSession(group, this.caseKey);
+        const session = toSession(group, this.labelKeys);
         if (own) this.counter.count(group, session);
         if (!session) continue;
         const place = { start: session.start, label: session.label, key: session.key };

@@ -24,6 +24,7 @@ function modelProperties(call: Call): NodeProperties {
     // Gemini and others say "stop" where OpenAI says "tool_calls".
     finishReason: facts.finishReason === "stop" && facts.requests ? "tool_call" : facts.finishReason,
     responseId: facts.responseId,
+    systemPromptDigest: facts.systemPromptDigest,
     requestedTools: requested?.length ? requested : undefined,
   };
 }

@@ -42,13 +42,24 @@ function caseSource(caseKey: string): Source {
   return [caseKey, "caseId", CONTENT_KEY.test(caseKey) ? digest : asText];
 }
 
+/** The attributes that the caller chose for a session's case and score. */
+export type LabelKeys = Pick<NodeProperties, "caseKey" | "scoreKey">;
+
+function asScore(value: unknown): number | undefined {
+  const passed = asBoolean(value);
+  return passed === undefined ? asNumber(value) : Number(passed);
+}
+
 export class LabelReader {
   private readonly sources: Source[];
   private readonly ofStepTraces: Source[];
 
-  constructor(caseKey: string | undefined, keepText: boolean) {
+  constructor({ caseKey, scoreKey }: LabelKeys, keepText: boolean) {
     const kept = ([, property]: Source): boolean => keepText || !PROPERTIES.get(property)?.recordedText;
-    this.sources = [...(caseKey === undefined ? [] : [caseSource(caseKey)]), ...SOURCES].filter(kept);
+    const chosen: Source[] = [];
+    if (caseKey !== undefined) chosen.push(caseSource(caseKey));
+    if (scoreKey !== undefined) chosen.push([scoreKey, "score", asScore]);
+    this.sources = [...chosen, ...SOURCES].filter(kept);
     this.ofStepTraces = [...this.sources, ...STEP_TRACE_SOURCES.filter(kept)];
   }
 
@@ -65,7 +76,7 @@ export class LabelReader {
 }
 
 /** The span that starts last has the last word. Throws for a session of two cases, which would be graded against the wrong one. */
-export function labelsOfSession(id: string, spans: SpanEntry[], caseKey: string | undefined): NodeProperties {
+export function labelsOfSession(id: string, spans: SpanEntry[], { caseKey, scoreKey }: LabelKeys): NodeProperties {
   const all = spans
     .filter(({ labels }) => labels)
     .sort(byStart)
@@ -77,7 +88,7 @@ export function labelsOfSession(id: string, spans: SpanEntry[], caseKey: string 
         `or name ${caseKey} as a session key too`,
     );
   }
-  const merged = all.reduce<NodeProperties>(assignDefined, { caseKey });
+  const merged = all.reduce<NodeProperties>(assignDefined, { caseKey, scoreKey });
   const tasks = [...new Set(all.flatMap((labels) => labels.taskId ?? []))].filter((task) => task !== merged.taskId);
   return tasks.length > 0 ? { ...merged, otherTaskIds: tasks.sort() } : merged;
 }

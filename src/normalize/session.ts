@@ -4,7 +4,7 @@ import type { NodeProperties } from "../graph/types.ts";
 import type { Micros } from "../spans/time.ts";
 import { assembleCalls } from "./calls/assemble.ts";
 import type { Call } from "./calls/call.ts";
-import { labelsOfSession } from "./labels.ts";
+import { type LabelKeys, labelsOfSession } from "./labels.ts";
 import { byStart, type SpanGroup } from "./span-groups.ts";
 import { endOf, type SpanEntry } from "./span-table.ts";
 
@@ -62,7 +62,7 @@ function applicationOf(spans: SpanEntry[], firstRecord: SpanEntry | undefined): 
 }
 
 /** `undefined` for a group with no call and no session or graph span, such as a health check. */
-export function toSession({ id, isTrace, spans }: SpanGroup, caseKey: string | undefined): Session | undefined {
+export function toSession({ id, isTrace, spans }: SpanGroup, keys: LabelKeys): Session | undefined {
   if (!spans.some((span) => span.facts)) return undefined;
   const records = assembleCalls(spans);
   const calls = records.filter((call) => call.kind !== "handoff");
@@ -73,7 +73,7 @@ export function toSession({ id, isTrace, spans }: SpanGroup, caseKey: string | u
   const { start, end } = extentOf([...calls, ...bounds]);
   const application = applicationOf(spans, calls[0]?.spans[0] ?? frame[0]);
   const prefixed = application !== undefined && id.startsWith(`${application}_`);
-  const labels = labelsOfSession(id, spans, caseKey);
+  const labels = labelsOfSession(id, spans, keys);
   return {
     key: keyOf(isTrace ? "trace" : "session", id),
     label: (labels.syntheticTimes && labels.taskId) || (prefixed && id.slice(application.length + 1)) || id,

@@ -38,7 +38,9 @@ test("a stored document of format 1 opens, verifies and still matches its spans"
   const stored = await readKgJson("fixtures/format-1.kg.json");
   expect(stored).toStrictEqual(JSON.parse(readFileSync("fixtures/format-1.kg.json", "utf8")));
   expect((await verifyKg(stored.nodes, stored.edges, "run", { strict: true })).ok).toBe(true);
-  expect(compareKg(normalize(await loadOtelExport("fixtures/support-desk.jsonl")), stored).passed).toBe(true);
+  const spans = await loadOtelExport("fixtures/support-desk.jsonl");
+  expect(compareKg(normalize(spans), stored).passed).toBe(true);
+  expect(compareKg(normalize(spans, { scoreKey: "test.score" }), stored, { strict: true }).passed).toBe(true);
 });
 
 test("a document of norm opens unchanged, and is written back without a version", async () => {

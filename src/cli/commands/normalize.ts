@@ -20,6 +20,7 @@ import {
   type ContentFlag,
   contentOption,
   FILES_HELP,
+  scoreKeyOption,
   shardOption,
   withExamples,
   withInputOptions,
@@ -93,6 +94,7 @@ export function addNormalize(program: Command): void {
       ),
     )
     .addOption(contentOption("full"))
+    .addOption(scoreKeyOption())
     .addOption(shardOption())
     .action(run);
   withExamples(

@@ -9,6 +9,7 @@ import { type InputFlags, readInput } from "../input.ts";
 import {
   FILES_HELP,
   type StoreFlags,
+  scoreKeyOption,
   shardOption,
   withExamples,
   withInputOptions,
@@ -43,6 +44,7 @@ export function addPush(program: Command): void {
     .description("store the graph in the FalkorDB of FALKORDB_URL")
     .argument("<file...>", FILES_HELP)
     .addOption(shardOption())
+    .addOption(scoreKeyOption())
     .action(run);
   withExamples(withInputOptions(withStoreOptions(command)), "otel-kg push spans.jsonl --graph shop");
 }

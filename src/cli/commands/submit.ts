@@ -9,6 +9,7 @@ import {
   parseNumber,
   queueOption,
   type StoreFlags,
+  scoreKeyOption,
   type VerifyFlags,
   withExamples,
   withSessionOptions,
@@ -24,7 +25,7 @@ interface Flags extends InputFlags, FormatFlag, StoreFlags, VerifyFlags {
 }
 
 async function run(query: string, flags: Flags): Promise<void> {
-  const { shards, queue, strict, shapes, sessionKey: sessionKeys, caseKey, graph, content, replace } = flags;
+  const { shards, queue, strict, shapes, sessionKey: sessionKeys, caseKey, scoreKey, graph, content, replace } = flags;
   if (!flags.push && (graph !== undefined || content === "full" || replace))
     throw new OptionsError("--graph, --content and --replace say how to store the graph, so they need --push");
   const { submitShards } = await import("../../connect/queue/submit.ts");
@@ -44,6 +45,7 @@ async function run(query: string, flags: Flags): Promise<void> {
     shapes,
     sessionKeys,
     caseKey,
+    scoreKey,
     push,
     onProgress,
     signal: stop.signal,
@@ -58,6 +60,7 @@ export function addSubmit(program: Command): void {
     .argument("<query>", "clickhouse:TABLE?from=…")
     .requiredOption("--shards <count>", "into how many parts to split it", parseNumber)
     .option("--push", "make the workers store the graph too")
+    .addOption(scoreKeyOption())
     .addOption(queueOption())
     .addOption(formatOption())
     .action(run);

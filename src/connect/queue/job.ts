@@ -15,6 +15,7 @@ export const jobSchema = z.strictObject({
   strict: z.boolean().optional(),
   sessionKeys: z.array(z.string()).optional(),
   caseKey: name,
+  scoreKey: name,
   /** Turtle text, which has a line end, and so is never taken for a path on the worker's machine. */
   shapes: z.array(z.string().includes("\n")).optional(),
   push: storeOptionsSchema.optional(),

@@ -17,6 +17,7 @@ export interface SubmitOptions extends Pick<VerifyOptions, "strict" | "shapes"> 
   queue?: string;
   sessionKeys?: string[];
   caseKey?: string;
+  scoreKey?: string;
   /** Makes the workers store each session too. */
   push?: StoreOptions;
   /** Stops the wait, and takes the shards that have not begun off the queue. */

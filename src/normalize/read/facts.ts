@@ -48,6 +48,8 @@ export interface Facts extends Partial<Pick<Fields, (typeof PLAIN_FIELDS)[number
   arguments?: string[];
   /** Of a model call: the tools that its response asks for. */
   requests?: ToolRequest[];
+  /** Of a model call. */
+  systemPromptDigest?: string;
   /** Of an agent call: the caller's record of it, which the callee's may repeat. */
   client?: boolean;
 }
@@ -64,6 +66,7 @@ function addContent(facts: Facts, fields: Partial<Fields>, keepText: boolean): b
   facts.output = fields.verbatim ? verbatim(fields.output) : output.text;
   if (keepText && fields.extra) facts.extra = fields.extra;
   if (facts.kind === "llm" && output.requests?.length) facts.requests = output.requests;
+  if (facts.kind === "llm" && input.systemPromptDigest) facts.systemPromptDigest = input.systemPromptDigest;
   if (facts.kind !== "tool") return false;
   facts.arguments = argumentDigests(input);
   facts.toolCallId ??= input.toolCallId ?? output.toolCallId;

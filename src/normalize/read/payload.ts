@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { isObject, sortedJson } from "../../base/json.ts";
 import { openEnvelope } from "./envelopes.ts";
 import { type Message, toMessages, toParts } from "./messages.ts";
+import { instructionsText, isText, joinPrompts, openingLength, openingText, requestText } from "./system-prompt.ts";
 import { asJson, asText } from "./values.ts";
 
 /** Recorded text. All decisions rest on the digest, so they are the same whether or not the text is kept. */
@@ -24,6 +25,8 @@ export interface Payload {
   toolCallId?: string;
   failed?: boolean;
   requests?: ToolRequest[];
+  /** 12 hex digits. */
+  systemPromptDigest?: string;
 }
 
 function digestOf(text: string): string {
@@ -44,14 +47,19 @@ function serialize(value: unknown): string {
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
 
-/** Equal for equal messages, as their JSON is, and far cheaper to make: lengths stand in for the escaping of long texts. */
-function spelling(messages: Message[]): string {
-  let spelt = "";
+/**
+ * Equal for equal messages, as their JSON is, and far cheaper to make: lengths stand in for the escaping of long texts,
+ * and `openingDigest` for the text of the system messages at the start, which is then hashed only once.
+ */
+function spelling(messages: Message[], openingDigest = ""): string {
+  let spelt = openingDigest;
+  let opening = openingLength(messages);
   for (const { role, parts } of messages) {
+    const hashed = opening-- > 0;
     spelt += `\0${role.length}:${role}`;
     for (const part of parts) {
-      const { type, id, content, response } = part;
-      if (type === "text" && typeof content === "string") spelt += `t${content.length}:${content}`;
+      const { type, id, response } = part;
+      if (isText(part)) spelt += `t${part.content.length}:${hashed ? "" : part.content}`;
       else if (type === "tool_call_response" && typeof response === "string")
         spelt += `r${JSON.stringify(id)}${response.length}:${response}`;
       else spelt += JSON.stringify(part);
@@ -61,12 +69,12 @@ function spelling(messages: Message[]): string {
 }
 
 /** A lone text message is its text; anything else is a JSON list of GenAI messages. */
-function fromMessages(messages: Message[], keep: boolean): Payload {
+function fromMessages(messages: Message[], keep: boolean, openingDigest: string | undefined): Payload {
   const parts = messages.flatMap((message) => message.parts);
   const [only] = parts;
   if (!only) return {};
   const lone = parts.length === 1 && only.type === "text" ? asText(only.content) : undefined;
-  const digest = digestOf(lone ?? spelling(messages));
+  const digest = digestOf(lone ?? spelling(messages, openingDigest));
   const requests = parts
     .filter((part) => part.type === "tool_call")
     .map(({ id, name }) => ({ id, name }) as ToolRequest);
@@ -92,18 +100,34 @@ export function readData(raw: unknown, keep: boolean): Payload {
   return isBlank(raw) ? {} : fromValue(raw, asJson(raw), keep);
 }
 
+function digestOfPrompt(text: string): string | undefined {
+  return text === "" ? undefined : digestOf(text);
+}
+
+function withPrompt(payload: Payload, digest: string | undefined): Payload {
+  if (digest) payload.systemPromptDigest = Buffer.from(digest, "base64").toString("hex", 0, 6);
+  return payload;
+}
+
 /** What may be chat messages. `instructions` become a first, system message. */
 export function readConversation(raw: unknown, keep: boolean, instructions?: unknown): Payload {
   const parsed = asJson(raw);
   const messages = toMessages(parsed) ?? (isBlank(raw) ? [] : undefined);
-  if (!messages) return fromValue(raw, parsed, keep);
+  const apart = isBlank(instructions) ? "" : instructionsText(instructions);
+  if (!messages) return withPrompt(fromValue(raw, parsed, keep), digestOfPrompt(apart || requestText(parsed)));
+  const prompt = joinPrompts(apart, openingText(messages));
   if (!isBlank(instructions) && messages[0]?.role !== "system") {
     messages.unshift({
       role: "system",
       parts: toParts(typeof instructions === "string" ? instructions : asJson(instructions)),
     });
   }
-  return fromMessages(messages, keep);
+  const opening = openingText(messages);
+  const openingDigest = digestOfPrompt(opening);
+  return withPrompt(
+    fromMessages(messages, keep, openingDigest),
+    prompt === opening ? openingDigest : digestOfPrompt(prompt),
+  );
 }
 
 /**
