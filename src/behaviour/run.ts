@@ -1,10 +1,10 @@
 import { append, compareText, groupBy, parentsFirst, sum } from "../base/collections.ts";
 import { labelOf } from "../base/text.ts";
-import { checkGraph } from "../graph/document.ts";
+import { checkedGraph } from "../graph/document.ts";
 import { anyOf, GraphIndex } from "../graph/graph-index.ts";
-import { fromLegacy, isLegacy } from "../graph/legacy.ts";
 import { CONTAINMENT_EDGES } from "../graph/ontology.ts";
 import type { Kg, KgNode } from "../graph/types.ts";
+import { unrecordedIn } from "../graph/unrecorded.ts";
 
 export type CallKind = "agent" | "model" | "tool" | "processing";
 
@@ -34,10 +34,8 @@ export interface RunSession {
 
 /** What a graph says was done. Bridges are no calls. */
 export interface Run {
-  /** In today's terms, also where `norm` wrote it. */
   graph: Kg;
   index: GraphIndex;
-  legacy: boolean;
   sessions: RunSession[];
   /** By start, those that no Session holds included. */
   calls: RunCall[];
@@ -123,13 +121,12 @@ export function byStart(a: RunCall, b: RunCall): number {
   return gap || a.depth - b.depth || compareText(labelOf(a.node.id), labelOf(b.node.id));
 }
 
-/** Reads a graph, faulty or not, as sessions of calls. */
-export function readRun(kg: Kg): Run {
-  const graph = fromLegacy(kg);
+/** Reads a graph, faulty or not, as sessions of calls. One from outside must have passed `checkedGraph` or `readDocument`. */
+export function readRun(graph: Kg): Run {
   const index = new GraphIndex(graph);
   const calls = readCalls(index);
   const sessions = [...assignToSessions(index, calls)].map(([node, inside]) => ({ node, calls: inside.sort(byStart) }));
-  return { graph, index, legacy: isLegacy(kg), sessions, calls: [...calls.values()].sort(byStart) };
+  return { graph, index, sessions, calls: [...calls.values()].sort(byStart) };
 }
 
 /** The calls in order, where tool calls that one response asked for are one group with no order inside it. */
@@ -141,7 +138,11 @@ export function parallelGroups(calls: RunCall[]): RunCall[][] {
 export function allSessions({ sessions, calls }: Run): RunSession[] {
   if (sum(sessions.map((session) => session.calls.length)) === calls.length) return sessions;
   const held = new Set(sessions.flatMap((session) => session.calls));
-  return [...sessions, { node: { id: "", node_type: "Session" }, calls: calls.filter((call) => !held.has(call)) }];
+  const loose = calls.filter((call) => !held.has(call));
+  const node: KgNode = { id: "", node_type: "Session" };
+  const unrecorded = unrecordedIn(loose.map((call) => call.node));
+  if (unrecorded.length > 0) node.unrecorded = unrecorded;
+  return [...sessions, { node, calls: loose }];
 }
 
 /** How long a session took. Times that are made up tell nothing of that. */
@@ -158,6 +159,5 @@ export function textIn(value: unknown): string | undefined {
 
 /** `readRun` for a graph that a caller of the library gives. */
 export function checkedRun(kg: Kg, caller: string): Run {
-  checkGraph(kg, caller);
-  return readRun(kg);
+  return readRun(checkedGraph(kg, caller));
 }

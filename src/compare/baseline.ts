@@ -3,7 +3,7 @@ import { checkOptions } from "../base/check.ts";
 import { compareText, groupBy, sortedRecord, sum } from "../base/collections.ts";
 import { InputError, OptionsError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
-import { checkGraph } from "../graph/document.ts";
+import { checkedGraph } from "../graph/document.ts";
 import type { Kg } from "../graph/types.ts";
 import type { ToolArguments } from "./labels.ts";
 import { learn, type Norms } from "./norms.ts";
@@ -94,8 +94,7 @@ export function observeGraphs(graphs: readonly Kg[], toolArguments: ToolArgument
   checkOptions(z.array(z.unknown(), "expected an array of graphs").min(1, "there is no reference"), graphs, caller);
   return graphs.map((graph, at) => {
     const name = graphs.length > 1 ? `reference ${at + 1}` : "the reference";
-    checkGraph(graph, `${caller}, ${name}`);
-    return observe([graph], name, toolArguments);
+    return observe([checkedGraph(graph, `${caller}, ${name}`)], name, toolArguments);
   });
 }
 

@@ -7,7 +7,7 @@ import { isObject } from "../base/json.ts";
 import { summaryOf } from "../base/judgement.ts";
 import { quoted } from "../base/text.ts";
 import { linkKey } from "../behaviour/topology.ts";
-import { checkGraph } from "../graph/document.ts";
+import { checkedGraph } from "../graph/document.ts";
 import type { Kg } from "../graph/types.ts";
 import {
   assertCurrent,
@@ -190,12 +190,17 @@ export function compareKg(
   options: CompareOptions = {},
 ): CompareResult {
   const { toolArguments: asked, ...settings } = checkOptions(optionsSchema, options, "compareKg");
-  checkGraph(candidate, "compareKg, the candidate");
+  const graph = checkedGraph(candidate, "compareKg, the candidate");
   const baseline = isObject(references) && "baselineVersion" in references ? checkBaseline(references) : undefined;
   const toolArguments = baseline ? argumentsOf(baseline, asked) : (asked ?? {});
-  const observed = observe([candidate], "the candidate", toolArguments);
+  const observed = observe([graph], "the candidate", toolArguments);
   if (baseline) return compareObserved(observed, { baseline }, settings);
   const graphs = [references].flat() as Kg[];
   const reference = referenceFrom(observeGraphs(graphs, toolArguments, "compareKg"), toolArguments);
-  return compareObserved(observed, reference, settings, reference.only && [candidate, graphs[0] as Kg]);
+  return compareObserved(
+    observed,
+    reference,
+    settings,
+    reference.only && [graph, checkedGraph(graphs[0] as Kg, "compareKg")],
+  );
 }

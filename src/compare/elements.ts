@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { compareText, groupBy } from "../base/collections.ts";
 import { labelOf, printable, quoted } from "../base/text.ts";
-import { isLegacy } from "../graph/legacy.ts";
 import { PROPERTIES } from "../graph/ontology.ts";
 import type { Kg, KgEdge, KgNode } from "../graph/types.ts";
+import { unrecordedIn } from "../graph/unrecorded.ts";
 import { lackedByNorm, type Verdict } from "./check.ts";
 
 /** Values are never given: any of them could be recorded text. */
@@ -59,7 +59,7 @@ function* differencesOf<T extends KgNode | KgEdge>(
 
 /** Every node, edge and property. Text is compared where both sides hold some, so a baseline without any can serve. */
 export function elementLevelDiff(now: Kg, before: Kg): Verdict {
-  if (isLegacy(now) || isLegacy(before)) return lackedByNorm("ids that compare");
+  if ([now, before].some(({ nodes }) => unrecordedIn(nodes).includes("ids"))) return lackedByNorm("ids that compare");
   const oneSided = holdsText(now) !== holdsText(before);
   const edgeId = (edge: KgEdge): string => [edge.from_id, edge.edge_type, edge.to_id].map(labelOf).join(" ");
   const all = [

@@ -2,6 +2,7 @@ import { InputError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
 import { allSessions, numberIn, type Run, readRun, textIn } from "../behaviour/run.ts";
 import type { Kg } from "../graph/types.ts";
+import { unrecordedIn } from "../graph/unrecorded.ts";
 import type { ToolArguments } from "./labels.ts";
 import { Profile } from "./profile.ts";
 import { TypeCounts } from "./type-counts.ts";
@@ -42,7 +43,7 @@ export class Observer {
   add(run: Run): void {
     const { seen } = this;
     seen.types.add(run.index);
-    seen.legacy ||= run.legacy;
+    seen.legacy ||= unrecordedIn(run.graph.nodes).length > 0;
     seen.whole.sessions += run.sessions.length;
     for (const session of allSessions(run)) {
       const { node } = session;

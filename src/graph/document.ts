@@ -5,7 +5,7 @@ import { isObject, isShallow } from "../base/json.ts";
 import { parseItem, readJsonItems } from "../base/json-items.ts";
 import { type FileName, fileNameSchema, openSource, type Source } from "../base/source.ts";
 import { replaceFile } from "../base/write-file.ts";
-import { isLegacy } from "./legacy.ts";
+import { fromLegacy, hasOwnIds, isLegacy } from "./legacy.ts";
 import type { Kg, KgDocument } from "./types.ts";
 
 const FORMAT_VERSION = 1;
@@ -21,8 +21,15 @@ const graphSchema = z.object({ nodes: elements, edges: elements });
 const versionSchema = z.object({ formatVersion: z.int().positive().optional() });
 const documentSchema = z.object({ nodes: z.array(element), edges: z.array(element) });
 
+/** For a caller that takes a graph as it is, as verification does. */
 export function checkGraph(kg: Kg, caller: string): void {
   checkOptions(graphSchema, kg, caller);
+}
+
+/** A graph that a caller of the library gives, in today's terms also where `norm` wrote it. */
+export function checkedGraph(kg: Kg, caller: string): Kg {
+  checkGraph(kg, caller);
+  return fromLegacy(kg);
 }
 
 /** Tells a graph document from spans by which of their keys comes first. */
@@ -32,7 +39,12 @@ export function isGraphDocument({ head }: Source): boolean {
   return key.exec(head.toString("latin1", 0, 2 ** 20))?.[1] !== undefined;
 }
 
-export async function readDocument(source: Source): Promise<KgDocument> {
+/** The graph of a document, in today's terms also where `norm` wrote it. */
+export async function readDocument(source: Source): Promise<Kg> {
+  return fromLegacy(await parseDocument(source));
+}
+
+async function parseDocument(source: Source): Promise<KgDocument> {
   const { file } = source;
   const streamed: Record<string, unknown[]> = { nodes: [], edges: [] };
   let document: KgDocument | undefined;
@@ -51,18 +63,19 @@ export async function readDocument(source: Source): Promise<KgDocument> {
 }
 
 function completeDocument(outline: unknown, streamed: Record<string, unknown[]>): KgDocument {
-  const { formatVersion = 0 } = checkInput(versionSchema, outline, "graph document");
-  if (formatVersion > FORMAT_VERSION) {
+  const { formatVersion } = checkInput(versionSchema, outline, "graph document");
+  if (formatVersion !== undefined && formatVersion > FORMAT_VERSION) {
     throw new InputError(`the graph has formatVersion ${formatVersion}, newer than ${FORMAT_VERSION}; upgrade otel-kg`);
   }
   const { nodes, edges } = checkInput(documentSchema, outline, "graph document");
-  return { formatVersion, nodes: nodes.concat(streamed.nodes), edges: edges.concat(streamed.edges) } as KgDocument;
+  const graph = { nodes: nodes.concat(streamed.nodes), edges: edges.concat(streamed.edges) } as Kg;
+  return { formatVersion: formatVersion ?? (hasOwnIds(graph) ? FORMAT_VERSION : 0), ...graph };
 }
 
-/** Reads a graph document, gzipped or not. "-" is standard input. */
+/** Reads a graph document as it stands, gzipped or not. "-" is standard input. */
 export async function readKgJson(file: FileName): Promise<KgDocument> {
   const source = await openSource(checkOptions(fileNameSchema, file, "readKgJson"));
-  if (isGraphDocument(source)) return readDocument(source);
+  if (isGraphDocument(source)) return parseDocument(source);
   await source.close();
   throw new InputError('not a graph document, which has "nodes" and "edges"; read spans with loadOtelExport', source);
 }

@@ -5,6 +5,10 @@ export function keyOf(...parts: (string | undefined)[]): string {
   return hash("sha256", JSON.stringify(parts)).slice(0, 24);
 }
 
+export function isOwnId(id: unknown): boolean {
+  return typeof id === "string" && /^[a-z]+-[0-9a-f]{24}$/.test(id);
+}
+
 /** The prefix keeps ids apart across types. Programs must treat the whole id as opaque. */
 export function nodeId(prefix: string, key: string): string {
   return `${prefix}-${key}`;

@@ -1,7 +1,6 @@
 import { compareText } from "../base/collections.ts";
 import { labelOf } from "../base/text.ts";
-import { checkGraph } from "./document.ts";
-import { fromLegacy } from "./legacy.ts";
+import { checkedGraph } from "./document.ts";
 import { isA } from "./ontology.ts";
 import { Structure } from "./structure.ts";
 import type { Kg, KgEdge, KgNode } from "./types.ts";
@@ -26,8 +25,7 @@ export function splitSessions(graphs: Iterable<Kg>): { blocks: Block[]; structur
   const structure = new Structure();
   const blocks: Block[] = [];
   for (const graph of graphs) {
-    checkGraph(graph, "mergeKg");
-    const { nodes, edges } = fromLegacy(graph);
+    const { nodes, edges } = checkedGraph(graph, "mergeKg");
     const homes = new Map<string, Block | "structure">();
     const first: Block = { nodes: [], edges: [] };
     blocks.push(first);

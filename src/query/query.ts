@@ -4,7 +4,7 @@ import { checkOptions } from "../base/check.ts";
 import { causeOf, InputError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
 import { inBlocks } from "../base/write-file.ts";
-import { checkGraph } from "../graph/document.ts";
+import { checkedGraph } from "../graph/document.ts";
 import type { Kg, KgNode } from "../graph/types.ts";
 import { rdfText } from "../rdf/serialize.ts";
 import { DATATYPES, PREFIXES } from "../rdf/terms.ts";
@@ -75,7 +75,7 @@ function queryError(error: unknown, sparql: string): InputError {
 
 /** Throws `InputError` for a query that cannot be run. An update is one, and so is SERVICE: nothing is fetched. */
 export async function queryKg(kg: Kg, query: QueryName | (string & {})): Promise<QueryResult> {
-  checkGraph(kg, "queryKg");
+  const graph = checkedGraph(kg, "queryKg");
   const named = Object.hasOwn(NAMED_QUERIES, checkOptions(z.string(), query, "queryKg"))
     ? NAMED_QUERIES[query as QueryName].sparql
     : undefined;

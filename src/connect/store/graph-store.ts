@@ -3,7 +3,7 @@ import { z } from "zod";
 import { checkOptions } from "../../base/check.ts";
 import { groupBy, sum } from "../../base/collections.ts";
 import { OtelKgError, OutputError } from "../../base/errors.ts";
-import { checkGraph } from "../../graph/document.ts";
+import { checkedGraph } from "../../graph/document.ts";
 import type { Kg } from "../../graph/types.ts";
 import { causeWithoutSecrets, importPeer, redisUrl } from "../peers.ts";
 import * as cypher from "./cypher.ts";
@@ -92,8 +92,8 @@ export class GraphStore {
 
   /** Brings each session of a graph up to date. One that is cut off midway is completed by the next push. */
   async push(kg: Kg): Promise<PushResult> {
-    checkGraph(kg, "GraphStore.push");
-    const { sessions, structure } = toRows(kg, this.options.content === "full");
+    const graph = checkedGraph(kg, "GraphStore.push");
+    const { sessions, structure } = toRows(graph, this.options.content === "full");
     const stored = await this.run<{ id: string; loaded: string | null }>(
       cypher.STORED_SESSIONS,
       byId(sessions.map(({ id }) => id)),

@@ -4,10 +4,10 @@ import { hash } from "node:crypto";
 import { InputError } from "../../base/errors.ts";
 import { inPieces } from "../../base/json.ts";
 import { labelOf, quoted } from "../../base/text.ts";
-import { isLegacy } from "../../graph/legacy.ts";
 import { splitSessions } from "../../graph/merge.ts";
 import { CLASSES, EDGES, PROPERTIES } from "../../graph/ontology.ts";
 import type { Kg, KgEdge, KgNode } from "../../graph/types.ts";
+import { unrecordedIn } from "../../graph/unrecorded.ts";
 
 type Value = string | number | boolean;
 
@@ -66,7 +66,7 @@ function edgeRow({ edge_type: type, from_id, to_id, inferred }: KgEdge): TypedRo
 
 /** Each node and edge of a session names that session and its version, by which a later load finds what is stale. */
 export function toRows(kg: Kg, withText: boolean): { sessions: SessionRows[]; structure: GraphRows } {
-  if (isLegacy(kg))
+  if (unrecordedIn(kg.nodes).includes("ids"))
     throw new InputError("a graph written by norm has no ids to store it by; normalize its spans again with otel-kg");
   const rowsOf = ({ nodes, edges }: Kg): GraphRows => ({
     nodes: nodes.map((node) => nodeRow(node, withText)),

@@ -2,8 +2,9 @@ import { InputError, OptionsError } from "../../base/errors.ts";
 import { type Judgement, type Judgements, summaryOf } from "../../base/judgement.ts";
 import { counted, quoted, shown } from "../../base/text.ts";
 import { allSessions, numberIn, type RunSession, readRun, textIn } from "../../behaviour/run.ts";
-import { checkGraph } from "../../graph/document.ts";
+import { checkedGraph } from "../../graph/document.ts";
 import type { Kg } from "../../graph/types.ts";
+import { unrecordedIn } from "../../graph/unrecorded.ts";
 import { callRules } from "./calls.ts";
 import { endingRules } from "./ending.ts";
 import { limitRules } from "./limits.ts";
@@ -119,7 +120,7 @@ export function judgeParts(parts: Iterable<Kg>, rules: Rules): RulesResult {
   let [sessions, calls, invalidRows] = [0, 0, 0];
   for (const part of parts) {
     const run = readRun(part);
-    if (run.legacy)
+    if (unrecordedIn(part.nodes).length > 0)
       throw new InputError(
         "a graph written by norm records too little for rules; normalize its spans again with otel-kg",
       );
@@ -167,8 +168,8 @@ export function judgeParts(parts: Iterable<Kg>, rules: Rules): RulesResult {
 
 /** Judges each session of a graph by the rules. A rule that had nothing to judge says so, and has not passed. */
 export function checkRules(kg: Kg, rules: Rules): RulesResult {
-  checkGraph(kg, "checkRules");
+  const graph = checkedGraph(kg, "checkRules");
   const parsed = parseRules(rules);
   if (parsed.problem !== undefined) throw new OptionsError(`checkRules: ${parsed.problem}`);
-  return judgeParts([kg], parsed.rules);
+  return judgeParts([graph], parsed.rules);
 }
