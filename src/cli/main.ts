@@ -20,8 +20,8 @@ import { addTurns } from "./commands/turns.ts";
 import { addVerify } from "./commands/verify.ts";
 import { addWorker } from "./commands/worker.ts";
 import { EXIT } from "./exit.ts";
-import { withExamples } from "./options.ts";
-import { say } from "./output.ts";
+import { chosenFormat, withExamples } from "./options.ts";
+import { printError, say } from "./output.ts";
 
 const { version, description } = createRequire(import.meta.url)("../../package.json");
 
@@ -45,13 +45,25 @@ for (const [heading, commands] of Object.entries(GROUPS)) {
 withExamples(program, "otel-kg verify spans.jsonl", "otel-kg diff spans.jsonl baseline.json");
 program.addHelpText("afterAll", "\nExit codes: 0 passed, 1 found something, 2 could not evaluate.");
 
+let chosen = program;
+program.hook("preSubcommand", (_, command) => {
+  chosen = command;
+});
+
+async function fail(reason: string): Promise<void> {
+  process.exitCode = EXIT.couldNotEvaluate;
+  await printError(chosen.name(), reason, chosenFormat(chosen, process.argv.slice(2)));
+}
+
 try {
   await program.parseAsync();
 } catch (error) {
-  // Commander has printed its own message, or the help that was asked for.
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.passed : EXIT.couldNotEvaluate;
-  else {
-    say(error instanceof OtelKgError ? error.message : `stopped by an unexpected error: ${causeOf(error)}`);
-    process.exitCode = EXIT.couldNotEvaluate;
+  if (error instanceof CommanderError) {
+    // Commander has printed its own message, or the help that was asked for.
+    if (error.exitCode !== 0) await fail(error.message.replace(/^error: /, "").replaceAll("\n", " "));
+  } else {
+    const reason = error instanceof OtelKgError ? error.message : `stopped by an unexpected error: ${causeOf(error)}`;
+    say(reason);
+    await fail(reason);
   }
 }

@@ -1,3 +1,4 @@
+import { parseArgs } from "node:util";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { ToolArguments } from "../compare/labels.ts";
 import { SHEET_FORMATS, type SheetFormat } from "../report/formats/index.ts";
@@ -18,8 +19,21 @@ export interface FormatFlag {
   format: SheetFormat;
 }
 
+class FormatOption extends Option {}
+
+/** A command with this option also prints its errors in the chosen format. */
 export function formatOption(): Option {
-  return choice("--format <format>", "how to print the result", Object.keys(SHEET_FORMATS));
+  return new FormatOption("--format <format>", "how to print the result")
+    .choices(Object.keys(SHEET_FORMATS))
+    .default("text");
+}
+
+/** The format that `args` ask of a command with `formatOption`, also where a usage error stopped the parser before it. */
+export function chosenFormat(command: Command, args: string[]): SheetFormat | undefined {
+  if (!command.options.some((option) => option instanceof FormatOption)) return undefined;
+  if (command.getOptionValueSource("format") !== "default") return command.getOptionValue("format");
+  const { values } = parseArgs({ args, options: { format: { type: "string" } }, strict: false });
+  return (Object.keys(SHEET_FORMATS) as SheetFormat[]).find((format) => format === values.format);
 }
 
 export interface BlocksFlag {

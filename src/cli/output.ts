@@ -3,14 +3,18 @@ import { pipeline } from "node:stream/promises";
 import { causeOf, OutputError } from "../base/errors.ts";
 import { printable } from "../base/text.ts";
 import { inBlocks } from "../base/write-file.ts";
+import { errorSheet } from "../report/error-sheet.ts";
 import { SHEET_FORMATS, type SheetFormat } from "../report/formats/index.ts";
 import type { Sheet } from "../report/sheet.ts";
 import { type Block, blocksText } from "../report/table.ts";
 import { EXIT } from "./exit.ts";
 
+let hasPrinted = false;
+
 /** Writes a result to standard output. A reader that stops early, as `head` does, is no error. */
 export async function print(pieces: Iterable<string>): Promise<void> {
   progress("");
+  hasPrinted = true;
   await pipeline(Readable.from(inBlocks(pieces)), process.stdout, { end: false }).catch(
     (error: NodeJS.ErrnoException) => {
       if (error.syscall === undefined) throw error;
@@ -36,6 +40,15 @@ export function exitWith(sheets: Sheet[]): void {
 export function printSheet(sheet: Sheet, format: SheetFormat): Promise<void> {
   exitWith([sheet]);
   return print([SHEET_FORMATS[format](sheet)]);
+}
+
+/**
+ * Prints why there is no result, for whatever reads standard output. A person has the message on standard error, and a
+ * result that was begun is not followed by a second one.
+ */
+export async function printError(command: string, reason: string, format: SheetFormat | undefined): Promise<void> {
+  if (format === undefined || format === "text" || hasPrinted) return;
+  await printSheet(errorSheet(command, reason), format).catch((error: Error) => say(error.message));
 }
 
 /** Shows a passing line on standard error if that is a terminal. An empty one clears it. */

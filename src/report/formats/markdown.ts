@@ -34,11 +34,11 @@ function picture({ topology = [] }: Sheet): string[][] {
   return [fenced("mermaid", flowchart(shown)), rest > 0 ? [`The picture leaves out ${counted(rest, "link")}.`] : []];
 }
 
-/** For a pull-request comment: what is wrong first, and the rest folded away. */
+/** For a pull-request comment: what is wrong first, and the rest folded away. A blank line ends it, so that more can be appended. */
 export function toMarkdown(sheet: Sheet): string {
   const entries = sheet.entries.filter(isShown);
   const passed = textBlock(entryParagraphs(entries.filter(({ status }) => status === "passed")));
-  return paragraphs(
+  const text = paragraphs(
     [`### ${ICONS[sheet.status]} otel-kg ${sheet.command}`],
     [`**${sheet.verdict}**`],
     textBlock(entryParagraphs(entries.filter(({ status }) => status !== "passed"))),
@@ -46,4 +46,5 @@ export function toMarkdown(sheet: Sheet): string {
     textBlock(sheet.context),
     ...(passed.length > 0 ? [["<details><summary>What passed</summary>"], passed, ["</details>"]] : []),
   );
+  return `${text}\n`;
 }
