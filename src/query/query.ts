@@ -90,7 +90,7 @@ export async function queryKg(kg: Kg, query: QueryName | (string & {})): Promise
   };
   // On the empty store this finds a mistake at once, and shows the form of the answer.
   const form = run();
-  store.load(inBlocks(await rdfText(named ? mentionedIn(named, kg) : kg, "N-Quads")), {
+  store.load(inBlocks(await rdfText(named ? mentionedIn(named, graph) : graph, "N-Quads")), {
     format: "application/n-quads",
     lenient: true,
     no_transaction: true,
