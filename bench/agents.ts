@@ -4,7 +4,7 @@ import { formatNanos } from "../src/spans/time.ts";
 
 export type Random = () => number;
 
-interface ToolPlan {
+export interface ToolPlan {
   tool: string;
   /** The chance that it is called at all. */
   chance?: number;
@@ -32,6 +32,12 @@ export interface Plan {
   /** The agents between the first and the last run in any order. */
   shuffled?: boolean;
   tokenFactor?: number;
+  /** The standard deviation of the logarithm of a response's tokens. Without it they vary by ±15%. */
+  wordiness?: number;
+  /** The chance that a model request is refused and made again. */
+  refused?: number;
+  /** The value of `test.case`. */
+  case?: string;
 }
 
 export const SHAPES: Record<string, Plan> = {
@@ -107,20 +113,6 @@ export const SHAPES: Record<string, Plan> = {
   },
 };
 
-/** What twenty runs cannot teach: they often miss a rare tool, and a loop looks like the long tail of an open one. */
-export const HARD_SHAPES: Record<string, Plan> = Object.fromEntries(
-  Object.entries({
-    "tools that run in 5% and in 95% of runs": [
-      { tool: "escalate", chance: 0.05 },
-      { tool: "cache", chance: 0.95 },
-    ],
-    "a tool that repeats with a chance of 70%": [{ tool: "browse", again: 0.7 }],
-  }).map(([name, steps]) => [
-    name,
-    { agents: [{ agent: "assistant", model: "large", steps: [{ tool: "search" }, ...steps, { tool: "save" }] }] },
-  ]),
-);
-
 export function pick<T>(random: Random, items: T[]): T {
   return items[Math.floor(random() * items.length)] as T;
 }
@@ -130,6 +122,10 @@ export function shuffled<T>(random: Random, items: T[]): T[] {
     .map((item) => ({ item, rank: random() }))
     .sort((a, b) => a.rank - b.rank)
     .map(({ item }) => item);
+}
+
+function normal(random: Random): number {
+  return Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
 }
 
 class Simulation {
@@ -190,10 +186,13 @@ class Simulation {
           name: tool,
           arguments: {},
         }));
+        const { refused, wordiness } = this.plan;
+        while (refused && this.random() < refused)
+          this.span("chat", plan.model, id, () => ({ "gen_ai.request.model": plan.model }), true);
         this.span("chat", plan.model, id, () => ({
           "gen_ai.request.model": plan.model,
           "gen_ai.usage.input_tokens": tokens(400 + 120 * turns++),
-          "gen_ai.usage.output_tokens": tokens(60),
+          "gen_ai.usage.output_tokens": tokens(wordiness ? 60 * Math.exp(wordiness * normal(this.random)) + 1 : 60),
           "gen_ai.output.messages": JSON.stringify([
             { role: "assistant", parts: calls.length > 0 ? calls : [{ type: "text", content: "done" }] },
           ]),
@@ -217,7 +216,7 @@ class Simulation {
         }
       }
       turn([]);
-      return {};
+      return this.plan.case === undefined ? {} : { "test.case": this.plan.case };
     });
   }
 }

@@ -1,79 +1,190 @@
-/** How often the gate cries wolf, and how much it catches, beside two matches of tool names against one run. */
+/** How often the gate fails a healthy run, and how much it catches, on simulated agents. */
 
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { seededRandom } from "../src/base/random.ts";
-import type { Kg } from "../src/index.ts";
-import { HARD_SHAPES, type Plan, REGRESSIONS, SHAPES, simulate } from "./agents.ts";
-import { library, type Row } from "./measure.ts";
+import { Comparison } from "../src/compare/comparison.ts";
+import { type Observation, observe } from "../src/compare/observation.ts";
+import { compareOptionsSchema } from "../src/compare/options.ts";
+import { type Reference, referenceFrom } from "../src/compare/sides.ts";
+import { toJsonLines } from "../src/spans/row.ts";
+import { type Plan, pick, type Random, REGRESSIONS, SHAPES, shuffled, simulate } from "./agents.ts";
+import { CLI, library, ms, type Row, timeBoth, times, withFolder } from "./measure.ts";
+import { randomSuite, simulateRun } from "./random-suites.ts";
 
 const { compareKg, createBaseline, normalize } = library;
 
-const BASELINE_RUNS = 20;
-/** A gate is as good as the runs that it learned from, so each shape gets many baselines. */
-const BASELINES = 100;
-const HEALTHY_RUNS = 5;
+const SEED = Number(process.env.GATE_SEED ?? 100);
+const DEFAULTS = compareOptionsSchema.parse({});
 
-const toolsOf = ({ nodes }: Kg): unknown[] =>
-  nodes
-    .filter((node) => node.node_type === "ToolCall")
-    .sort((a, b) => Number(a.startTime) - Number(b.startTime))
-    .map((node) => node.name);
+class Rate {
+  hits = 0;
+  trials = 0;
 
-/** The runs judged, and those that each gate failed: ours, the exact match, the unordered match. */
-type Alarms = [runs: number, learned: number, exact: number, unordered: number];
+  add(hit: boolean): void {
+    this.hits += Number(hit);
+    this.trials++;
+  }
 
-function measure(plan: Plan, seed: number, tallies: Map<string, Alarms>[]): void {
-  const random = seededRandom(seed);
-  const run = (of: Plan): Kg => normalize(simulate(random, of), { content: "none" });
-  for (let round = 0; round < BASELINES; round++) {
-    const references = Array.from({ length: BASELINE_RUNS }, () => run(plan));
-    const [baseline, tools] = [createBaseline(references), toolsOf(references[0] as Kg)];
-    const judge = (what: string, graph: Kg): void => {
-      const own = toolsOf(graph);
-      const alarms = [
-        true,
-        !compareKg(graph, baseline).passed,
-        own.join() !== tools.join(),
-        own.sort().join() !== tools.toSorted().join(),
-      ];
-      for (const tally of tallies) {
-        for (const key of what === "healthy" ? [what] : [what, "all"])
-          tally.set(key, alarms.map((alarm, at) => Number(alarm) + (tally.get(key)?.[at] ?? 0)) as Alarms);
+  get share(): number {
+    return this.hits / this.trials;
+  }
+
+  toString(): string {
+    return `${(100 * this.share).toFixed(1)}% of ${this.trials.toLocaleString("en")}`;
+  }
+}
+
+const quiet = (what: string, rate: Rate): Row => ({ what, measured: `${rate}`, goal: "≤ 1%", met: rate.share <= 0.01 });
+const sharp = (what: string, rate: Rate, least: number): Row => ({
+  what,
+  measured: `${rate}`,
+  goal: `≥ ${100 * least}%`,
+  met: rate.share >= least,
+});
+
+/** A copy of a plan with a regression, or `undefined` where the plan has no place for it. */
+function regressed(plan: Plan, regression: string, random: Random): Plan | undefined {
+  const changed = structuredClone(plan);
+  return REGRESSIONS[regression]?.(changed, random) === false ? undefined : changed;
+}
+
+/** One case and 20 references. Each of 100 baselines judges five healthy runs, and each regression once. */
+export function* fixedShapes(): Generator<Row> {
+  const byRegression = new Map(Object.keys(REGRESSIONS).map((name) => [name, new Rate()]));
+  for (const [at, [shape, plan]] of Object.entries(SHAPES).entries()) {
+    const [random, alarms, caught] = [seededRandom(SEED + at), new Rate(), new Rate()];
+    const run = (of: Plan): ReturnType<typeof normalize> => normalize(simulate(random, of), { content: "none" });
+    for (let round = 0; round < 100; round++) {
+      const baseline = createBaseline(Array.from({ length: 20 }, () => run(plan)));
+      for (let count = 0; count < 5; count++) alarms.add(!compareKg(run(plan), baseline).passed);
+      for (const [name, rate] of byRegression) {
+        const changed = regressed(plan, name, random);
+        const fails = changed && !compareKg(run(changed), baseline).passed;
+        if (fails !== undefined) for (const each of [caught, rate]) each.add(fails);
       }
+    }
+    yield quiet(`false alarms, ${shape}`, alarms);
+    yield sharp(`regressions caught, ${shape}`, caught, 0.95);
+  }
+  for (const [name, rate] of byRegression) yield { what: `caught in the four shapes: ${name}`, measured: `${rate}` };
+}
+
+function observeRun(random: Random, suite: Plan[]): Observation {
+  return observe([normalize(simulateRun(random, suite), { caseKey: "test.case", content: "none" })], "a run", {});
+}
+
+const fails = (candidate: Observation, reference: Reference): boolean =>
+  !new Comparison(candidate, reference, DEFAULTS).result().passed;
+
+/** Another model always fails, so it would flatter the statistics. */
+const STATISTICAL = Object.keys(REGRESSIONS).filter((name) => name !== "a swapped model");
+
+/** The suite with one regression in some of its cases. */
+function regressedSuite(suite: Plan[], count: number, random: Random, regression = pick(random, STATISTICAL)): Plan[] {
+  const [touched, seed] = [new Set(shuffled(random, suite).slice(0, count)), random() * 2 ** 32];
+  const changed = suite.map((plan) => (touched.has(plan) && regressed(plan, regression, seededRandom(seed))) || plan);
+  return changed.some((plan, at) => plan !== suite[at]) ? changed : regressedSuite(suite, count, random);
+}
+
+const REFERENCES = [3, 5, 10, 20, 50];
+
+/** For each agent, 60 healthy runs are dealt out into references and candidates. A regression touches three cases in ten. */
+export function* randomShapes(): Generator<Row> {
+  for (const [cases, agents] of [
+    [1, 300],
+    [10, 60],
+    [100, 10],
+  ] as const) {
+    const rates = REFERENCES.map((references) => ({ references, alarms: new Rate(), caught: new Rate() }));
+    const random = seededRandom(SEED + cases);
+    for (let agent = 0; agent < agents; agent++) {
+      const suite = randomSuite(random, cases);
+      const healthy = Array.from({ length: 60 }, () => observeRun(random, suite));
+      const changed = Array.from({ length: 4 }, () =>
+        observeRun(random, regressedSuite(suite, Math.ceil(0.3 * cases), random)),
+      );
+      for (const { references, alarms, caught } of rates) {
+        const dealt = shuffled(random, healthy);
+        const reference = referenceFrom(dealt.slice(-references), {});
+        for (const run of dealt.slice(0, 10)) alarms.add(fails(run, reference));
+        for (const run of changed) caught.add(fails(run, reference));
+      }
+    }
+    const size = `${cases} ${cases === 1 ? "case" : "cases"}`;
+    for (const { references, alarms } of rates)
+      yield quiet(`false alarms, random shapes, ${size}, ${references} references`, alarms);
+    const shares = rates.map(({ caught }) => caught.share);
+    yield {
+      what: `caught, random shapes, ${size}, ${REFERENCES.join(" / ")} references`,
+      measured: `${shares.map((share) => `${Math.round(100 * share)}%`).join(" / ")} of ${rates[0]?.caught.trials}`,
+      goal: "never falls",
+      met: shares.every((share, at) => share >= (shares[at - 1] ?? 0)),
     };
-    for (let count = 0; count < HEALTHY_RUNS; count++) judge("healthy", run(plan));
-    for (const [what, regress] of Object.entries(REGRESSIONS)) {
-      const changed = structuredClone(plan);
-      if (regress(changed, random) !== false) judge(what, run(changed));
+  }
+}
+
+/** What `otel-kg test` does, on 20 cases with five references. */
+export async function* reruns(): AsyncGenerator<Row> {
+  const [random, alarms, caught] = [seededRandom(SEED), new Rate(), new Rate()];
+  const byRegression = new Map(Object.keys(REGRESSIONS).map((name) => [name, new Rate()]));
+  let sessions = 0;
+  const test = async (suite: Plan[], reference: Reference): Promise<[fails: boolean, sessions: number]> => {
+    let ran = suite.length;
+    const comparison = new Comparison(observeRun(random, suite), reference, DEFAULTS, 4);
+    await comparison.settle(async (names = []) => {
+      ran += names.length;
+      return observeRun(
+        random,
+        suite.filter((plan) => names.includes(plan.case as string)),
+      );
+    });
+    return [!comparison.result().passed, ran];
+  };
+  for (let agent = 0; agent < 100; agent++) {
+    const suite = randomSuite(random, 20);
+    const reference = referenceFrom(
+      Array.from({ length: 5 }, () => observeRun(random, suite)),
+      {},
+    );
+    for (let count = 0; count < 6; count++) {
+      const [failed, ran] = await test(suite, reference);
+      alarms.add(failed);
+      sessions += ran / suite.length;
+    }
+    for (const [name, rate] of byRegression) {
+      const plan = pick(random, suite);
+      const changed = regressed(plan, name, random);
+      const [failed] = changed ? await test(suite.with(suite.indexOf(plan), changed), reference) : [];
+      if (failed !== undefined) for (const each of [caught, rate]) each.add(failed);
     }
   }
-}
-
-function row(what: string, [runs, ...alarms]: Alarms, goal?: "quiet" | "alert"): Row {
-  const [learned, exact, unordered] = alarms.map((count) => `${((100 * count) / runs).toFixed(1)}%`);
-  const share = (alarms[0] as number) / runs;
-  return {
-    what: `${what} (${runs.toLocaleString("en")} runs)`,
-    measured: `${learned}; exact match ${exact}; unordered match ${unordered}`,
-    goal: goal && (goal === "quiet" ? "≤ 1%" : "≥ 95%"),
-    met: goal && (goal === "quiet" ? share <= 0.01 : share >= 0.95),
+  const cost = sessions / alarms.trials;
+  yield quiet("test: false alarms", alarms);
+  yield {
+    what: "test: sessions a case on a healthy suite",
+    measured: cost.toFixed(2),
+    goal: "≤ 1.5",
+    met: cost <= 1.5,
   };
+  yield sharp("test: lasting changes to one case of 20 caught", caught, 0.9);
+  for (const [name, rate] of byRegression) yield { what: `test, caught: ${name}`, measured: `${rate}` };
 }
 
-export function* gate(): Generator<Row> {
-  const seed = Number(process.env.GATE_SEED ?? 100);
-  const all = new Map<string, Alarms>();
-  for (const [at, [shape, plan]] of Object.entries(SHAPES).entries()) {
-    const own = new Map<string, Alarms>();
-    measure(plan, seed + at, [all, own]);
-    yield row(`false alarms, ${shape}`, own.get("healthy") as Alarms, "quiet");
-    yield row(`regressions caught, ${shape}`, own.get("all") as Alarms, "alert");
-  }
-  for (const what of Object.keys(REGRESSIONS))
-    yield row(`caught in all shapes: ${what}`, all.get(what) as Alarms, "alert");
-  for (const [shape, plan] of Object.entries(HARD_SHAPES)) {
-    const own = new Map<string, Alarms>();
-    measure(plan, seed - 1, [own]);
-    yield row(`false alarms, ${shape}`, own.get("healthy") as Alarms);
-    yield row(`loops caught, ${shape}`, own.get("a loop of 3 to 6 more calls") as Alarms);
-  }
+/** Reading is `normalize` of the same files, without their text and to nowhere. */
+export async function* diffSpeed(): AsyncGenerator<Row> {
+  const random = seededRandom(SEED);
+  const suite = randomSuite(random, 100);
+  const [reading, diff] = await withFolder((folder) => {
+    const files = Array.from({ length: 21 }, (_, at) => join(folder, `${at}.jsonl`));
+    for (const file of files) writeFileSync(file, toJsonLines(simulateRun(random, suite)));
+    const keyed = [...files, "--case-key", "test.case"];
+    return timeBoth(3, [CLI, "normalize", ...keyed, "--content", "none"], [CLI, "diff", ...keyed]);
+  });
+  yield {
+    what: "diff of 100 cases against 20 runs, against reading them",
+    measured: `${times(diff / reading)} (${ms(diff)})`,
+    goal: "≤ 2×",
+    met: diff <= 2 * reading,
+  };
 }

@@ -2,13 +2,16 @@
 import { cpus } from "node:os";
 import { cluster } from "./cluster.ts";
 import { evaluation } from "./evaluation.ts";
-import { gate } from "./gate.ts";
+import { diffSpeed, fixedShapes, randomShapes, reruns } from "./gate.ts";
 import { containers, growth, memory, shacl, startUp, wholeExport } from "./goals.ts";
 import { interfaces } from "./interfaces.ts";
 import { page } from "./page.ts";
 
 const BENCHES = {
-  gate,
+  gate: fixedShapes,
+  "gate-random": randomShapes,
+  "gate-reruns": reruns,
+  "gate-speed": diffSpeed,
   evaluation,
   shacl,
   export: wholeExport,

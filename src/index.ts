@@ -1,8 +1,20 @@
 export { InputError, OptionsError, OtelKgError, OutputError, ShapesError } from "./base/errors.ts";
-export { type Baseline, type BaselineOptions, createBaseline } from "./compare/baseline.ts";
-export { readBaseline, writeBaseline } from "./compare/baseline-file.ts";
-export { type CompareOptions, compareKg } from "./compare/compare.ts";
-export type { CheckName, CompareCheck, CompareResult, Divergence, RunStats, TrajectoryMode } from "./compare/result.ts";
+export { createBaseline, type UpdateOptions, updateBaseline } from "./compare/baseline.ts";
+export { type Baseline, readBaseline, type SessionBaseline, writeBaseline } from "./compare/baseline-file.ts";
+export { compareKg } from "./compare/compare.ts";
+export type { BaselineOptions, CompareOptions } from "./compare/options.ts";
+export type {
+  CaseResult,
+  Cause,
+  CauseStatus,
+  CheckName,
+  CompareCheck,
+  CompareResult,
+  Divergence,
+  LinkChange,
+  RunStats,
+  TrajectoryMode,
+} from "./compare/result.ts";
 export type { ClickHouseQuery } from "./connect/clickhouse/query.ts";
 export type { InputOptions } from "./connect/input.ts";
 export { loadRun } from "./connect/load-run.ts";

@@ -1,9 +1,9 @@
 /** Importing `otel-kg/vitest` adds these matchers to Vitest's `expect`, with their types. */
 import { expect } from "vitest";
 import type { FileName } from "./base/source.ts";
-import type { Baseline } from "./compare/baseline.ts";
-import { readBaseline } from "./compare/baseline-file.ts";
-import { type CompareOptions, compareKg } from "./compare/compare.ts";
+import { type Baseline, readBaseline } from "./compare/baseline-file.ts";
+import { compareKg } from "./compare/compare.ts";
+import type { CompareOptions } from "./compare/options.ts";
 import { checkRules } from "./evaluate/rules/check-rules.ts";
 import { readRules } from "./evaluate/rules/file.ts";
 import type { Rules } from "./evaluate/rules/schema.ts";
@@ -19,7 +19,7 @@ import { type VerifyOptions, verifyKg } from "./verify/verify.ts";
 type References = Kg | readonly Kg[] | Baseline;
 
 /** What TypeScript makes of a baseline that is imported as JSON. It is checked when it is used. */
-type ImportedBaseline = Pick<Baseline, "baselineVersion">;
+type ImportedBaseline = { baselineVersion: number };
 
 /** The received value is a graph. A matcher that reads a file or runs SHACL must be awaited. */
 export interface KgMatchers {

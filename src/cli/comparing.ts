@@ -1,47 +1,65 @@
 /** What the commands that compare runs share. */
 import { resolve } from "node:path";
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { checkOptions } from "../base/check.ts";
 import { OptionsError } from "../base/errors.ts";
 import { isFolder } from "../base/folder.ts";
 import { openSource, type Source } from "../base/source.ts";
-import { isBaselineFile, readBaselineSource } from "../compare/baseline-file.ts";
-import type { Settings } from "../compare/check.ts";
-import { argumentsOf, type CompareOptions, optionsSchema, type Reference, referenceFrom } from "../compare/compare.ts";
-import type { ToolArguments } from "../compare/labels.ts";
-import { assertCaseKey, type Observation, observe } from "../compare/observation.ts";
+import type { ToolArguments } from "../compare/arguments.ts";
+import { argumentsOf } from "../compare/baseline.ts";
+import { type Baseline, isBaselineFile, readBaselineSource } from "../compare/baseline-file.ts";
+import { assertKey, type Observation, observe } from "../compare/observation.ts";
+import { type CompareOptions, compareOptionsSchema, type Settings } from "../compare/options.ts";
 import { TRAJECTORY_MODES } from "../compare/result.ts";
+import { type Reference, referenceFrom } from "../compare/sides.ts";
 import { isQueryText } from "../connect/clickhouse/query.ts";
 import { partsOf } from "../connect/input.ts";
 import { type InputFlags, readInput } from "./input.ts";
-import { choice, toolArgumentOption } from "./options.ts";
+import { choice, repeatable, scoreKeyOption, toolArgumentOption } from "./options.ts";
 import { progress } from "./output.ts";
 
-/** Reads files that are each one run, and keeps of each only what a comparison needs. */
+/** Reads one run, and keeps of it only what a comparison needs. */
+export async function observeRun(
+  file: string | Source,
+  flags: InputFlags,
+  toolArguments: ToolArguments,
+  name = typeof file === "string" ? file : file.file,
+): Promise<Observation> {
+  const content = Object.keys(toolArguments).length > 0 ? "full" : "none";
+  const run = observe(partsOf(await readInput([file], flags, content)), name, toolArguments);
+  progress("");
+  return run;
+}
+
+/** Reads files that are each one good run. */
 export async function observeRuns(
   files: (string | Source)[],
   flags: InputFlags,
   toolArguments: ToolArguments,
 ): Promise<Observation[]> {
-  const content = Object.keys(toolArguments).length > 0 ? "full" : "none";
-  const runs: Observation[] = [];
-  const paths = new Set<string>();
+  const runs = new Map<string, Observation>();
   for (const file of files) {
     // Globs that overlap must not make one run count as several.
-    const name = typeof file === "string" ? file : file.file;
-    const path = resolve(name);
-    if (paths.has(path)) continue;
-    paths.add(path);
-    const run = observe(partsOf(await readInput([file], flags, content)), name, toolArguments);
-    if (flags.caseKey !== undefined) assertCaseKey(run, flags.caseKey);
-    runs.push(run);
+    const path = resolve(typeof file === "string" ? file : file.file);
+    if (runs.has(path)) continue;
+    const run = await observeRun(file, flags, toolArguments);
+    if (flags.caseKey !== undefined) assertKey(run, "case", flags.caseKey);
+    if (flags.scoreKey !== undefined) assertKey(run, "score", flags.scoreKey);
+    runs.set(path, run);
   }
-  progress("");
-  return runs;
+  return [...runs.values()];
 }
 
-export interface ComparingFlags extends InputFlags, Omit<CompareOptions, "toolArguments"> {
+export interface BaselineFlags extends InputFlags {
   toolArgument?: ToolArguments;
+  optionalTool?: string[];
+  warnOnly?: string[];
+}
+
+export interface ComparingFlags
+  extends BaselineFlags,
+    Omit<CompareOptions, "toolArguments" | "optionalTools" | "warnOnly" | "cases"> {
+  case?: string[];
 }
 
 function parseShare(text: string): number {
@@ -51,34 +69,98 @@ function parseShare(text: string): number {
   return Number(number) / (percent ? 100 : 1);
 }
 
-export function withComparingOptions(command: Command): Command {
-  return command
-    .addOption(choice("--mode <mode>", "how each agent's calls must match the references'", [...TRAJECTORY_MODES]))
-    .addOption(toolArgumentOption())
-    .option("--token-tolerance <share>", "the growth in tokens that still passes (default: 25%)", parseShare);
+function parseRate(text: string): number {
+  const rate = parseShare(text);
+  if (!compareOptionsSchema.shape.falseAlarmRate.safeParse(rate).success)
+    throw new InvalidArgumentError("Give a share from 0.01% to 50%.");
+  return rate;
 }
 
-export function optionsOf({ strict, tokenTolerance, mode, toolArgument }: ComparingFlags): CompareOptions {
-  return { strict, tokenTolerance, mode, toolArguments: toolArgument };
+/** The options that a baseline remembers. */
+export function baselineOptions(): Option[] {
+  return [
+    scoreKeyOption(),
+    toolArgumentOption(),
+    new Option("--optional-tool <name>", "a tool that may come and go (repeatable)").argParser(repeatable),
+    new Option("--warn-only <case>", "a case whose changes are listed and fail nothing (repeatable)").argParser(
+      repeatable,
+    ),
+  ];
+}
+
+function comparingOptions(): Option[] {
+  const share = (flag: string, description: string): Option =>
+    new Option(`${flag} <share>`, description).argParser(parseShare);
+  return [
+    choice("--mode <mode>", "how sessions are compared", [...TRAJECTORY_MODES]),
+    new Option("--case <name>", "judge only this case (repeatable)").argParser(repeatable),
+    share("--false-alarm-rate", "the chance of failing although nothing changed (default: 1%)").argParser(parseRate),
+    share("--token-tolerance", "the growth in tokens that still passes (default: 25%)"),
+    share("--latency-tolerance", "the growth in a session's time that still passes (default: any)"),
+    share("--retry-tolerance", "the rise in retried model requests that still passes (default: any)"),
+    ...baselineOptions(),
+  ];
+}
+
+export function withComparingOptions(command: Command): Command {
+  return comparingOptions().reduce((each, option) => each.addOption(option), command);
+}
+
+/** One of the options for comparing that the user gave. */
+export function comparingFlagIn(command: Command): string | undefined {
+  return comparingOptions().find((option) => command.getOptionValueSource(option.attributeName()) === "cli")?.long;
+}
+
+export function optionsOf(flags: ComparingFlags): CompareOptions {
+  const { strict, mode, falseAlarmRate, tokenTolerance, latencyTolerance, retryTolerance, warnOnly } = flags;
+  const renamed = { cases: flags.case, toolArguments: flags.toolArgument, optionalTools: flags.optionalTool };
+  return { strict, mode, falseAlarmRate, tokenTolerance, latencyTolerance, retryTolerance, warnOnly, ...renamed };
+}
+
+/** The flags with the keys that a baseline was saved with. Throws if they ask for others. */
+export function withKeysOf(baseline: Baseline, file: string, flags: InputFlags): InputFlags {
+  const keys = { caseKey: baseline.caseKey, scoreKey: baseline.baselineVersion === 1 ? undefined : baseline.scoreKey };
+  for (const [key, flag] of [
+    ["caseKey", "--case-key"],
+    ["scoreKey", "--score-key"],
+  ] as const) {
+    if ((flags[key] ?? keys[key]) !== keys[key])
+      throw new OptionsError(`${file} was not saved with ${flag} ${flags[key]}; save it again`);
+  }
+  return { ...flags, ...keys };
+}
+
+/** A baseline, or else what stands for the run. */
+export async function openSide(file: string): Promise<Baseline | string | Source> {
+  if (isQueryText(file) || (await isFolder(file))) return file;
+  const source = await openSource(file);
+  return isBaselineFile(source) ? readBaselineSource(source) : source;
+}
+
+export function isBaseline(side: Baseline | string | Source): side is Baseline {
+  return typeof side === "object" && "baselineVersion" in side;
+}
+
+/** What a candidate is held against, and how it must be read for that. */
+export interface Against {
+  reference: Reference;
+  settings: Settings;
+  toolArguments: ToolArguments;
+  flags: InputFlags;
 }
 
 /** Reads a saved baseline, or learns one from runs. */
-export async function readReference(
-  [file = "", ...others]: string[],
-  flags: ComparingFlags,
-): Promise<{ reference: Reference; toolArguments: ToolArguments; settings: Settings }> {
-  const { toolArguments: asked, ...settings } = checkOptions(optionsSchema, optionsOf(flags), "the comparison");
-  const first = isQueryText(file) || (await isFolder(file)) ? file : await openSource(file);
-  if (typeof first === "string" || !isBaselineFile(first) || others.length > 0) {
-    const toolArguments = asked ?? {};
-    return {
-      reference: referenceFrom(await observeRuns([first, ...others], flags, toolArguments), toolArguments),
-      toolArguments,
-      settings,
-    };
-  }
-  const baseline = await readBaselineSource(first);
-  if ((flags.caseKey ?? baseline.caseKey) !== baseline.caseKey)
-    throw new OptionsError(`${file} was not saved with --case-key ${flags.caseKey}; save it again`);
-  return { reference: { baseline }, toolArguments: argumentsOf(baseline, asked), settings };
+export async function readReference([file = "", ...others]: string[], flags: ComparingFlags): Promise<Against> {
+  const settings = checkOptions(compareOptionsSchema, optionsOf(flags), "the comparison");
+  const first = others.length > 0 ? file : await openSide(file);
+  const reference = isBaseline(first)
+    ? { baseline: first }
+    : referenceFrom(await observeRuns([first, ...others], flags, settings.toolArguments ?? {}), settings);
+  const { baseline } = reference;
+  // Traffic is one population, so its sessions need no case.
+  const keys = {
+    ...withKeysOf(baseline, file, flags),
+    ...(settings.mode === "traffic" && !settings.cases && { caseKey: undefined }),
+  };
+  return { reference, settings, toolArguments: argumentsOf(baseline, settings.toolArguments), flags: keys };
 }

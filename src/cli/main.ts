@@ -16,6 +16,7 @@ import { addRecord } from "./commands/record.ts";
 import { addReport } from "./commands/report.ts";
 import { addSteps } from "./commands/steps.ts";
 import { addSubmit } from "./commands/submit.ts";
+import { addTest } from "./commands/test.ts";
 import { addTurns } from "./commands/turns.ts";
 import { addVerify } from "./commands/verify.ts";
 import { addWorker } from "./commands/worker.ts";
@@ -34,7 +35,7 @@ const program = new Command("otel-kg")
   .showHelpAfterError("(see --help)");
 const GROUPS = {
   "Graphs:": [addNormalize, addVerify, addReport, addQuery],
-  "A gate for CI:": [addRecord, addBaseline, addDiff, addCheck],
+  "A gate for CI:": [addRecord, addBaseline, addDiff, addTest, addCheck],
   "Evaluation:": [addSteps, addTurns, addEval, addAb, addGround],
   "Many machines:": [addMerge, addSubmit, addWorker, addPush],
 };

@@ -1,13 +1,13 @@
 import { parseArgs } from "node:util";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { ToolArguments } from "../compare/labels.ts";
+import type { ToolArguments } from "../compare/arguments.ts";
 import { SHEET_FORMATS, type SheetFormat } from "../report/formats/index.ts";
 
 export const FILES_HELP =
   'spans or step traces of one run, its folder, a graph document, or clickhouse:TABLE?from=…; "-" for standard input';
 
 /** Collects an option that may be given several times. */
-function repeatable(value: string, earlier: string[] = []): string[] {
+export function repeatable(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
@@ -78,6 +78,14 @@ export function toolArgumentOption(): Option {
 export function parseNumber(text: string): number {
   if (!/^\d*\.?\d+$/.test(text)) throw new InvalidArgumentError("Give a number.");
   return Number(text);
+}
+
+export function wholeNumber(least: number): (text: string) => number {
+  return (text) => {
+    if (!/^\d{1,6}$/.test(text) || Number(text) < least)
+      throw new InvalidArgumentError(`Give a whole number from ${least}.`);
+    return Number(text);
+  };
 }
 
 export interface VerifyFlags {

@@ -4,68 +4,84 @@ import { InputError } from "../base/errors.ts";
 import { readJson } from "../base/json-items.ts";
 import { type FileName, fileNameSchema, openSource, type Source } from "../base/source.ts";
 import { replaceFile } from "../base/write-file.ts";
-import { LINK_KINDS } from "../behaviour/topology.ts";
-import { BASELINE_VERSION, type Baseline, toolArgumentsSchema } from "./baseline.ts";
+import { type ToolArguments, toolArgumentsSchema } from "./arguments.ts";
+import { type CaseRecord, SETTINGS } from "./case-record.ts";
+import { namesSchema } from "./options.ts";
+import { type RangeBaseline, rangeBaselineSchema } from "./version-1/schema.ts";
 
-function baselineSchema(): z.ZodType<Baseline> {
-  const count = z.number().nonnegative();
-  const runs = z.int().positive();
-  const tokens = z.strictObject({ min: count, median: count, max: count });
-  const spread = z.strictObject({ runs, ...tokens.shape, allowed: z.tuple([count, count]) });
-  const label = z.string().regex(/^(agent|model|tool|processing) /, 'expected a label such as "tool search"');
-  const labels = z.array(label);
-  const agent = z.strictObject({
-    agent: z.string().nullable(),
-    runs: count,
-    always: labels,
-    sometimes: labels,
-    together: z.array(labels).optional(),
-    order: z.array(z.union([z.tuple([label, label]), z.tuple([label, label, z.literal("last")])])),
-    firstCallTokens: tokens.optional(),
-    paths: z.array(z.array(z.union([label, labels]))).optional(),
+export const BASELINE_VERSION = 2;
+
+/** What the sessions of good runs did. It holds no recorded text. */
+export interface SessionBaseline {
+  baselineVersion: typeof BASELINE_VERSION;
+  /** Of the case that has the most. */
+  runs: number;
+  caseKey?: string;
+  scoreKey?: string;
+  toolArguments?: ToolArguments;
+  optionalTools?: string[];
+  warnOnly?: string[];
+  /** Unreadable rows that were left out of the runs. */
+  invalidRows?: number;
+  /** One entry where there is no case key. */
+  cases: CaseRecord[];
+}
+
+export type Baseline = SessionBaseline | RangeBaseline;
+
+function sessionBaselineSchema(): z.ZodType<SessionBaseline> {
+  const [text, count, flag] = [z.string(), z.number().nonnegative(), z.literal(true).optional()];
+  const label = text.regex(/^(agent|model|tool|processing) /, 'expected a label such as "tool search"');
+  const [counts, amount] = [z.record(label, count).optional(), count.optional()];
+  const work = z.strictObject({
+    agent: text.nullable(),
+    path: z.array(z.union([label, z.array(label)])),
+    calls: counts,
+    failed: counts,
+    unrecovered: z.array(label).optional(),
   });
-  const norms = z.strictObject({
-    case: z.string().optional(),
-    runs,
-    sessions: spread,
-    depth: spread,
-    calls: z.record(label, spread),
-    failed: z.record(label, spread),
-    succeeded: z.record(label, spread),
-    crashes: spread.optional(),
-    tokens: tokens.optional(),
-    tokensPerCall: tokens.optional(),
-    unmeasured: spread.optional(),
-    askedFor: z.array(z.tuple([z.string(), z.string()])),
-    processingModels: z.array(z.string()),
-    unordered: z.literal(true).optional(),
-    links: z.array(
-      z.strictObject({
-        kind: z.enum(LINK_KINDS),
-        from: z.string(),
-        to: z.string(),
-        runs,
-        inferred: z.literal(true).optional(),
-      }),
-    ),
-    agents: z.array(agent).min(1),
+  const measures = z.strictObject({
+    run: z.int().nonnegative(),
+    ms: amount,
+    input: amount,
+    output: amount,
+    total: amount,
+    cached: amount,
+    first: amount,
+    retried: amount,
+    score: z.number().optional(),
   });
-  return z
-    .strictObject({
-      baselineVersion: z.literal(BASELINE_VERSION),
-      runs,
-      caseKey: z.string().optional(),
-      toolArguments: toolArgumentsSchema.optional(),
-      invalidRows: count.optional(),
-      cases: z.array(norms).min(1),
-    })
-    .refine(
-      ({ caseKey, cases }) =>
-        caseKey === undefined
-          ? cases.length === 1
-          : new Set(cases.flatMap((each) => each.case ?? [])).size === cases.length,
-      "its cases do not each have a name of their own",
-    );
+  const group = z.strictObject({
+    agents: z.array(work),
+    depth: count,
+    handoffs: z.array(z.tuple([text, text, z.enum(["stated", "inferred"])])).optional(),
+    exchanges: counts,
+    arguments: z.array(z.tuple([label, text, text])).optional(),
+    stops: z.record(text, count).optional(),
+    unmeasured: amount,
+    crashed: flag,
+    unordered: flag,
+    sessions: z.array(measures).min(1),
+  });
+  const record = z.strictObject({
+    case: text.optional(),
+    runs: z.int().positive(),
+    omitted: z.strictObject({ sessions: count, behaviours: count }).optional(),
+    settings: z.array(z.tuple([text.nullable(), z.enum(SETTINGS), text])),
+    askedFor: z.array(z.tuple([text, text])),
+    behaviours: z.array(group).min(1),
+  });
+  return z.strictObject({
+    baselineVersion: z.literal(BASELINE_VERSION),
+    runs: z.int().positive(),
+    caseKey: text.optional(),
+    scoreKey: text.optional(),
+    toolArguments: toolArgumentsSchema.optional(),
+    optionalTools: namesSchema.optional(),
+    warnOnly: namesSchema.optional(),
+    invalidRows: amount,
+    cases: z.array(record).min(1),
+  });
 }
 
 export function checkBaseline(value: unknown): Baseline {
@@ -74,7 +90,16 @@ export function checkBaseline(value: unknown): Baseline {
     throw new InputError(
       `the baseline has version ${baselineVersion}, newer than ${BASELINE_VERSION}; upgrade otel-kg`,
     );
-  return checkInput(baselineSchema(), value, "baseline");
+  const baseline = checkInput<Baseline>(
+    baselineVersion === 1 ? rangeBaselineSchema() : sessionBaselineSchema(),
+    value,
+    "baseline",
+  );
+  const names = baseline.cases.map((each) => each.case);
+  const areNamed =
+    baseline.caseKey === undefined ? names.length === 1 && names[0] === undefined : !names.includes(undefined);
+  if (areNamed && new Set(names).size === names.length) return baseline;
+  throw new InputError("not a valid baseline: its cases do not each have a name of their own");
 }
 
 export function isBaselineFile({ head }: Source): boolean {
@@ -92,9 +117,14 @@ export async function readBaseline(file: FileName): Promise<Baseline> {
   throw new InputError("not a baseline; make one from runs with otel-kg baseline or createBaseline", source);
 }
 
-/** One fact a line, so that a code review shows what changed. If writing fails, an existing file stays as it was. */
-export async function writeBaseline(baseline: Baseline, file: FileName): Promise<void> {
+/** A short behaviour or session is one line, so that version control shows what changed. */
+export async function baselineText(baseline: Baseline): Promise<string> {
   const { default: stringify } = await import("json-stringify-pretty-compact");
-  const text = stringify(checkBaseline(baseline), { maxLength: 140 });
-  await replaceFile(checkOptions(fileNameSchema, file, "writeBaseline"), [text, "\n"]);
+  return `${stringify(checkBaseline(baseline), { indent: 1, maxLength: 400 })}\n`;
+}
+
+/** If writing fails, an existing file stays as it was. */
+export async function writeBaseline(baseline: Baseline, file: FileName): Promise<void> {
+  const text = await baselineText(baseline);
+  await replaceFile(checkOptions(fileNameSchema, file, "writeBaseline"), [text]);
 }

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { compareText, groupBy } from "../base/collections.ts";
-import { labelOf, printable, quoted } from "../base/text.ts";
+import { counted, labelOf, printable, quoted } from "../base/text.ts";
 import { PROPERTIES } from "../graph/ontology.ts";
 import type { Kg, KgEdge, KgNode } from "../graph/types.ts";
 import { unrecordedIn } from "../graph/unrecorded.ts";
-import { lackedByNorm, type Verdict } from "./check.ts";
+import { type Finding, lackedByNorm } from "./finding.ts";
 
 /** Values are never given: any of them could be recorded text. */
 interface Difference {
@@ -58,8 +58,9 @@ function* differencesOf<T extends KgNode | KgEdge>(
 }
 
 /** Every node, edge and property. Text is compared where both sides hold some, so a baseline without any can serve. */
-export function elementLevelDiff(now: Kg, before: Kg): Verdict {
-  if ([now, before].some(({ nodes }) => unrecordedIn(nodes).includes("ids"))) return lackedByNorm("ids that compare");
+export function elementLevelDiff(now: Kg, before: Kg): Finding {
+  if ([now, before].some(({ nodes }) => unrecordedIn(nodes).includes("ids")))
+    return lackedByNorm("element_level_diff", "ids that compare");
   const oneSided = holdsText(now) !== holdsText(before);
   const edgeId = (edge: KgEdge): string => [edge.from_id, edge.edge_type, edge.to_id].map(labelOf).join(" ");
   const all = [
@@ -75,5 +76,12 @@ export function elementLevelDiff(now: Kg, before: Kg): Verdict {
   );
   if (all.length > MAX_LISTED) changes.push(`and ${all.length - MAX_LISTED} more`);
   const notes = oneSided ? ["recorded text is not compared, because one side holds none"] : [];
-  return { changes, notes, details: { differences, total_differences: all.length } };
+  return {
+    check: "element_level_diff",
+    status: all.length > 0 ? "changed" : "note",
+    subject: "graph",
+    text: `${counted(all.length, "difference")}${changes[0] ? `, the first: ${changes[0]}` : ""}`,
+    messages: [...changes, ...notes],
+    details: { differences, total_differences: all.length },
+  };
 }

@@ -1,7 +1,15 @@
 import type { Judgement, Judgements } from "../base/judgement.ts";
-import type { LinkChange } from "./links.ts";
+import type { Link } from "../behaviour/topology.ts";
 
-export const TRAJECTORY_MODES = ["learned", "strict", "in-order", "unordered", "subset", "superset"] as const;
+export const TRAJECTORY_MODES = [
+  "learned",
+  "traffic",
+  "strict",
+  "in-order",
+  "unordered",
+  "subset",
+  "superset",
+] as const;
 
 export type TrajectoryMode = (typeof TRAJECTORY_MODES)[number];
 
@@ -17,6 +25,10 @@ export type CheckName =
   | "trajectory"
   | "failures"
   | "token_usage"
+  | "score"
+  | "latency"
+  | "retries"
+  | "exemptions"
   | "element_level_diff"
   | "invalid_rows";
 
@@ -40,7 +52,36 @@ export interface CompareCheck extends Judgement {
   [detail: string]: unknown;
 }
 
-/** Of one run. For several references, of a typical one, and without the optional keys. */
+/** "unconfirmed" could be chance, and "warning" is a change in a warn-only case. Those two fail nothing. */
+export type CauseStatus = "changed" | "not judged" | "unconfirmed" | "warning";
+
+/** One thing that is different, however many checks and cases show it. */
+export interface Cause {
+  status: CauseStatus;
+  check: CheckName;
+  /** The tool, agent or measure. */
+  subject: string;
+  message: string;
+  /** Empty where there is no case key, or where it concerns the whole run. */
+  cases: string[];
+  session?: string;
+  span_id?: string;
+}
+
+export interface CaseResult {
+  case: string;
+  status: CauseStatus | "passed";
+  reference_sessions: number;
+  candidate_sessions: number;
+  /** The subjects of its causes. */
+  causes: string[];
+}
+
+export interface LinkChange extends Link {
+  change?: "added" | "removed";
+}
+
+/** Of one run. For several references, of an average one, and without the optional keys. */
 export interface RunStats {
   runs: number;
   nodes?: number;
@@ -60,6 +101,11 @@ export interface RunStats {
 }
 
 export interface CompareResult extends Judgements<CompareCheck> {
+  /** Worst first. */
+  causes: Cause[];
+  cases: CaseResult[];
+  /** What fails nothing and may explain a change: other settings, latency, retried requests. */
+  notes: string[];
   /** Who calls whom in the candidate, with the links that were added and removed. */
   topology: LinkChange[];
   reference_stats: RunStats;

@@ -1,11 +1,12 @@
 import { increment, sortedRecord, sum } from "../base/collections.ts";
 import type { CallKind } from "../behaviour/run.ts";
-import type { Baseline } from "./baseline.ts";
 import { partsOf } from "./labels.ts";
-import type { Observation } from "./observation.ts";
 import type { RunStats } from "./result.ts";
-import type { Spread } from "./spread.ts";
-import { BRIDGE_MARK, type TypeCount } from "./type-counts.ts";
+import type { Totals } from "./totals.ts";
+import { BRIDGE_MARK, type TypeCount, type TypeCounts } from "./type-counts.ts";
+import type { CaseRanges, Range } from "./version-1/schema.ts";
+
+const rounded = (value: number): number => Math.round(value * 100) / 100;
 
 function byName(calls: Iterable<[string, number]>): Pick<RunStats, "agents" | "models" | "tools"> {
   const all = [...calls];
@@ -13,7 +14,7 @@ function byName(calls: Iterable<[string, number]>): Pick<RunStats, "agents" | "m
     const counts = new Map<string, number>();
     for (const [label, count] of all)
       if (partsOf(label).kind === kind && count > 0) increment(counts, partsOf(label).name, count);
-    return sortedRecord(counts);
+    return sortedRecord(new Map([...counts].map(([name, count]) => [name, rounded(count)])));
   };
   return { agents: ofKind("agent"), models: ofKind("model"), tools: ofKind("tool") };
 }
@@ -24,32 +25,35 @@ function byType(rows: Map<string, TypeCount>): Record<string, number> {
   return sortedRecord(counts);
 }
 
-export function statsOfRun({ whole, types }: Observation): RunStats {
-  const { calls, failed } = whole.counts(new Map());
-  const [node_types, edge_types] = [byType(types.nodes), byType(types.edges)];
+/** `types` are those of a single graph. */
+export function statsOf(totals: Totals, runs: number, types?: TypeCounts): RunStats {
+  const [node_types, edge_types] = types ? [byType(types.nodes), byType(types.edges)] : [];
   return {
-    runs: 1,
-    nodes: sum(Object.values(node_types)),
-    edges: sum(Object.values(edge_types)),
-    sessions: whole.sessions,
-    node_types,
-    edge_types,
-    ...byName(calls),
-    failed_calls: sum([...failed.values()]),
-    max_depth: whole.depth,
-    input_tokens: whole.tokens.input,
-    output_tokens: whole.tokens.output,
-    total_tokens: whole.tokens.total,
+    runs,
+    ...(node_types &&
+      edge_types && {
+        nodes: sum(Object.values(node_types)),
+        edges: sum(Object.values(edge_types)),
+        node_types,
+        edge_types,
+      }),
+    sessions: rounded(totals.sessions),
+    ...byName(totals.calls),
+    failed_calls: rounded(sum([...totals.failed.values()]) + totals.retried),
+    max_depth: totals.depth,
+    input_tokens: Math.round(totals.input),
+    output_tokens: Math.round(totals.output),
+    total_tokens: Math.round(totals.tokens),
   };
 }
 
-/** Of a typical run: the median of what at least half the runs do, added up over the cases. */
-export function statsOfBaseline({ runs, cases }: Baseline): RunStats {
+/** Of a baseline of version 1: the median of what at least half the runs do, added up over the cases. */
+export function statsOfRanges(cases: CaseRanges[], runs: number): RunStats {
   const typical = (table: "calls" | "failed"): [string, number][] =>
-    cases.flatMap((norms) =>
-      Object.entries<Spread>(norms[table]).map(([label, spread]): [string, number] => [
+    cases.flatMap((ranges) =>
+      Object.entries<Range>(ranges[table]).map(([label, range]): [string, number] => [
         label,
-        2 * spread.runs >= norms.runs ? spread.median : 0,
+        2 * range.runs >= ranges.runs ? range.median : 0,
       ]),
     );
   return {

@@ -58,3 +58,38 @@ export class TypeCounts {
     return this.structure.add(parts.map(labelOf).join(" ")).size > size;
   }
 }
+
+/** What a document of `norm` counts in the same way as ours. */
+const COUNTED_ALIKE = /^(Session|(Agent|LLM|Tool)(Call)?|executes(Agent|LLM|Tool))$/;
+
+export interface TypeDifference {
+  type: string;
+  reference: number;
+  candidate: number;
+  per_session: boolean;
+  gated: boolean;
+}
+
+/** Counts are per session where the sides differ in their sessions. `isGated` can exempt a type. */
+export function compareTypes(
+  [reference, candidate]: [Map<string, TypeCount>, Map<string, TypeCount>],
+  sessions: [reference: number, candidate: number],
+  ofNorm: boolean,
+  isGated: (type: string) => boolean,
+): TypeDifference[] {
+  return [...new Set([...candidate.keys(), ...reference.keys()])].sort().flatMap((type) => {
+    const { gated, shared } = (candidate.get(type) ?? reference.get(type)) as TypeCount;
+    const per_session = sessions[0] !== sessions[1] && !shared && type !== "Session";
+    const [before = 0, now = 0] = [reference, candidate].map(
+      (rows, side) => (rows.get(type)?.count ?? 0) / (per_session ? (sessions[side] as number) : 1),
+    );
+    if (Math.abs(before - now) < 1e-9) return [];
+    return {
+      type,
+      reference: before,
+      candidate: now,
+      per_session,
+      gated: gated && isGated(type) && (!ofNorm || COUNTED_ALIKE.test(type)),
+    };
+  });
+}

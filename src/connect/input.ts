@@ -94,7 +94,7 @@ export async function openInput(
   for await (const source of sourcesOf(origins as (string | Source)[])) {
     if (isBaselineFile(source))
       throw new InputError(
-        "this is a baseline, and not a run. Give it alone as the reference of diff (without --strict) or to report --against",
+        "this is a baseline, and not a run. Give it alone as a side of diff (without --strict), or to test, report --against or baseline --from",
         source,
       );
     if (isGraphDocument(source)) documents.push(await readDocument(source));

@@ -1,12 +1,13 @@
 import { groupBy, sum } from "../base/collections.ts";
-import { counted, figure, printable } from "../base/text.ts";
-import type { CompareResult, RunStats } from "../compare/result.ts";
-import { labelled } from "./lines.ts";
-import { type Entry, entryOf, type Sheet, statusOf } from "./sheet.ts";
+import { counted, figure, printable, quoted, shown } from "../base/text.ts";
+import type { Cause, CompareResult, RunStats } from "../compare/result.ts";
+import { labelled, shortened } from "./lines.ts";
+import { entryOf, type Review, type Sheet, statusOf } from "./sheet.ts";
+import { type Cell, named } from "./table.ts";
 
 function sideLines(side: string, file: string, stats: RunStats): string[] {
   const calls = (byName: Record<string, number>, kind: string): string =>
-    counted(sum(Object.values(byName)), `${kind} call`);
+    counted(Math.round(sum(Object.values(byName))), `${kind} call`);
   const figures = [
     counted(stats.sessions, "session"),
     calls(stats.agents, "agent"),
@@ -15,43 +16,82 @@ function sideLines(side: string, file: string, stats: RunStats): string[] {
     counted(stats.total_tokens, "token"),
     `${figure(stats.failed_calls)} failed`,
   ].join(", ");
-  const typical = stats.runs > 1 ? `${counted(stats.runs, "run")}, typically ` : "";
+  const typical = stats.runs > 1 ? `${counted(stats.runs, "run")}, on average ` : "";
   return labelled(side, [printable(file), typical + figures]).map((line) => line.slice(2));
 }
 
-function casesLines(entries: Entry[]): string[] {
-  const sessions = [...groupBy(entries, ({ group }) => group).values()];
-  const passed = sessions.filter((own) => own.every(({ status }) => status === "passed")).length;
-  return sessions.length > 0
-    ? [`${figure(passed)} of ${counted(sessions.length, "session")} passed against their own cases`]
-    : [];
+const MAX_CAUSES = 20;
+/** With names of 100 characters, the table still fits a pull-request comment beside the other blocks. */
+const MAX_CASES = 40;
+const MAX_CAUSES_OF_CASE = 2;
+
+export function causeLine({ subject, message, cases, session, span_id }: Cause): string {
+  const place =
+    span_id === undefined ? (session === undefined ? "" : `session ${shown(session)}`) : `span ${shown(span_id)}`;
+  const where = cases.length === 1 ? `case ${quoted(cases[0])}` : cases.length > 1 ? counted(cases.length, "case") : "";
+  return [`${subject}: ${message}`, where, place].filter(Boolean).join("; ");
 }
 
-export function diffSheet(result: CompareResult, candidate: string, reference: string): Sheet {
-  const { total_checks: total, failed } = result.summary;
-  // The first divergence says the most, so it stands first.
-  const entries = result.checks
-    .toSorted((a, b) => Number(Boolean(b.divergence)) - Number(Boolean(a.divergence)))
-    .map(entryOf);
-  const changed = entries.filter(({ status }) => status === "failed").length;
-  const status = statusOf(result);
-  const remedy =
-    result.reference_stats.runs > 1 ? "save a baseline of new runs" : "make the candidate the new reference";
-  const verdicts = {
-    passed: `PASSED: all ${figure(total)} checks`,
-    failed: `FAILED: ${figure(changed)} of ${figure(total)} checks. If the change is meant, ${remedy}.`,
-    unknown: `NOT COMPARABLE: ${figure(failed)} of ${figure(total)} checks could not be made, and the others passed.`,
+function reviewOf({ causes, notes, cases }: CompareResult): Review {
+  const marked = (mark: string, lines: string[]): string[] =>
+    shortened(lines, MAX_CAUSES).map((line) => `${mark.padEnd(13)}${line}`);
+  const byStatus = [...groupBy(causes, ({ status }) => status)];
+  const order = [...byStatus.map(([status]) => status), "passed"];
+  const listed = cases.toSorted((a, b) => order.indexOf(a.status) - order.indexOf(b.status));
+  const passed = cases.filter(({ status }) => status === "passed").length;
+  const shownCases = listed.slice(
+    0,
+    cases.length <= MAX_CASES / 2 ? cases.length : Math.min(MAX_CASES, cases.length - passed),
+  );
+  const rest = cases.length - shownCases.length;
+  const rows = shownCases.map((each): Cell[] => [
+    named(shown(each.case)),
+    each.status,
+    each.reference_sessions,
+    each.candidate_sessions,
+    each.causes.length > 0 ? shortened(each.causes, MAX_CAUSES_OF_CASE).map((name) => ({ name })) : null,
+  ]);
+  return {
+    paragraphs: [byStatus.flatMap(([status, own]) => marked(status, own.map(causeLine))), marked("note", notes)],
+    table: [["case", "result", "references", "sessions", "causes"], ...rows],
+    rest:
+      rest === 0
+        ? undefined
+        : rest === passed
+          ? `${counted(rest, shownCases.length > 0 ? "other case" : "case")} passed.`
+          : `Of ${counted(rest, "other case")}, ${figure(passed)} passed.`,
   };
+}
+
+function verdictOf({ causes, reference_stats }: CompareResult, status: Sheet["status"], command: string): string {
+  const count = (wanted: Cause["status"]): number => causes.filter((cause) => cause.status === wanted).length;
+  if (status === "failed") {
+    const remedy = reference_stats.runs > 1 ? "update the baseline" : "make the candidate the new reference";
+    return `FAILED: ${counted(count("changed"), "change")}. If that is intended, ${remedy}.`;
+  }
+  if (status === "unknown") return "NOT JUDGED: some of this could not be compared, and the rest shows no change.";
+  const open = [
+    count("unconfirmed") > 0 && `${figure(count("unconfirmed"))} unconfirmed`,
+    count("warning") > 0 && counted(count("warning"), "warning"),
+  ].filter(Boolean);
+  const advice =
+    count("unconfirmed") > 0 ? ` More runs would tell${command === "test" ? "" : "; otel-kg test makes them"}.` : "";
+  return open.length > 0 ? `PASSED: no confirmed change, ${open.join(", ")}.${advice}` : "PASSED: no change";
+}
+
+export function diffSheet(result: CompareResult, candidate: string, reference: string, command = "diff"): Sheet {
+  const status = statusOf(result);
   const sides = [
     ...sideLines("reference", reference, result.reference_stats),
     ...sideLines("candidate", candidate, result.candidate_stats),
   ];
   return {
-    command: "diff",
+    command,
     status,
-    context: [sides, casesLines(entries)],
-    entries,
-    verdict: verdicts[status],
+    context: [sides],
+    entries: result.checks.map(entryOf),
+    review: reviewOf(result),
+    verdict: verdictOf(result, status, command),
     topology: result.topology,
     result,
   };

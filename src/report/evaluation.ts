@@ -3,7 +3,7 @@ import { counted } from "../base/text.ts";
 import type { GroundingScore } from "../evaluate/grounding/score-grounding.ts";
 import type { AbResult } from "../evaluate/score/ab.ts";
 import type { Evaluation, RunMetrics, TaskResult } from "../evaluate/score/evaluate.ts";
-import type { Interval } from "../evaluate/statistics.ts";
+import type { Interval } from "../statistics/resampling.ts";
 import { type Block, type Cell, decimals, percent } from "./table.ts";
 
 const METRICS: [string, (metrics: RunMetrics) => Cell][] = [

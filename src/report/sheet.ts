@@ -1,6 +1,7 @@
 import type { Judgement, Judgements } from "../base/judgement.ts";
 import { quoted } from "../base/text.ts";
-import type { LinkChange } from "../compare/links.ts";
+import type { LinkChange } from "../compare/result.ts";
+import type { Cell } from "./table.ts";
 
 /** "unknown" could not be judged. "warning" fails nothing. */
 export type Status = "passed" | "failed" | "unknown" | "warning";
@@ -17,6 +18,14 @@ export interface Entry {
   minor?: boolean;
 }
 
+/** What a reviewer reads: paragraphs of causes and notes, and a table of cases whose first row is its head. */
+export interface Review {
+  paragraphs: string[][];
+  table: Cell[][];
+  /** What the table leaves out. */
+  rest?: string;
+}
+
 /** The result of `verify`, `diff` or `check`, as every format gets it. Each text is one printable line. */
 export interface Sheet {
   command: string;
@@ -25,6 +34,8 @@ export interface Sheet {
   context: string[][];
   entries: Entry[];
   verdict: string;
+  /** Where there is one, the formats for people show it in place of the entries. */
+  review?: Review;
   topology?: LinkChange[];
   /** What the library gives. */
   result: object;

@@ -1,12 +1,20 @@
 import type { Command } from "commander";
 import { OptionsError } from "../../base/errors.ts";
 import { labelOfFiles } from "../../base/text.ts";
-import { compareKg, compareObserved } from "../../compare/compare.ts";
-import type { Observation } from "../../compare/observation.ts";
+import { compareBaselines, compareKg } from "../../compare/compare.ts";
+import { Comparison } from "../../compare/comparison.ts";
 import type { CompareResult } from "../../compare/result.ts";
 import { assertOneStdin } from "../../connect/input.ts";
 import { diffSheet } from "../../report/diff-sheet.ts";
-import { type ComparingFlags, observeRuns, optionsOf, readReference, withComparingOptions } from "../comparing.ts";
+import {
+  type ComparingFlags,
+  isBaseline,
+  observeRun,
+  openSide,
+  optionsOf,
+  readReference,
+  withComparingOptions,
+} from "../comparing.ts";
 import { readGraph } from "../input.ts";
 import { FILES_HELP, type FormatFlag, formatOption, withExamples, withInputOptions } from "../options.ts";
 import { printSheet } from "../output.ts";
@@ -18,13 +26,10 @@ async function compare(candidateFile: string, references: string[], flags: Compa
     const candidate = await readGraph([candidateFile], flags, "full");
     return compareKg(candidate, await readGraph(references, flags, "full"), optionsOf(flags));
   }
-  const { reference, toolArguments, settings } = await readReference(references, flags);
-  const [candidate] = await observeRuns(
-    [candidateFile],
-    { ...flags, caseKey: reference.baseline.caseKey },
-    toolArguments,
-  );
-  return compareObserved(candidate as Observation, reference, settings);
+  const { reference, settings, toolArguments, flags: reading } = await readReference(references, flags);
+  const candidate = await openSide(candidateFile);
+  if (isBaseline(candidate)) return compareBaselines(candidate, candidateFile, reference, settings);
+  return new Comparison(await observeRun(candidate, reading, toolArguments), reference, settings).result();
 }
 
 async function run(candidate: string, references: string[], flags: ComparingFlags & FormatFlag): Promise<void> {
@@ -38,8 +43,8 @@ async function run(candidate: string, references: string[], flags: ComparingFlag
 export function addDiff(program: Command): void {
   const command = program
     .command("diff")
-    .description("compare what a run did with what is normal")
-    .argument("<candidate>", FILES_HELP)
+    .description("compare what a run did with what good runs did")
+    .argument("<candidate>", `${FILES_HELP}; or a new baseline`)
     .argument("<reference...>", "a baseline, or one or more good runs, a file each")
     .option("--strict", "also compare every node, edge and property (for the same spans, normalized twice)")
     .addOption(formatOption())
@@ -47,6 +52,7 @@ export function addDiff(program: Command): void {
   withExamples(
     withInputOptions(withComparingOptions(command)),
     "otel-kg diff spans.jsonl baseline.json --format markdown",
+    "otel-kg diff today.jsonl yesterday.jsonl --mode traffic",
     "otel-kg diff spans.jsonl good/*.jsonl --mode in-order --tool-argument search:filter.city",
   );
 }

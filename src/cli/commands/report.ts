@@ -4,14 +4,14 @@ import { OptionsError } from "../../base/errors.ts";
 import { labelOfFiles, printable } from "../../base/text.ts";
 import { replaceFile } from "../../base/write-file.ts";
 import { allSessions, type Run } from "../../behaviour/run.ts";
-import { compareObserved } from "../../compare/compare.ts";
+import { Comparison } from "../../compare/comparison.ts";
 import { Observer } from "../../compare/observation.ts";
 import { assertOneStdin } from "../../connect/input.ts";
 import { verifyInput } from "../../connect/verify-input.ts";
 import { diffSheet } from "../../report/diff-sheet.ts";
 import { findingsIn, verifySheet } from "../../report/verify-sheet.ts";
 import type { VerifyReport } from "../../verify/report.ts";
-import { type ComparingFlags, readReference, withComparingOptions } from "../comparing.ts";
+import { type ComparingFlags, comparingFlagIn, readReference, withComparingOptions } from "../comparing.ts";
 import { assertNotAnInput, readWith } from "../input.ts";
 import {
   type ContentFlag,
@@ -29,10 +29,10 @@ interface Flags extends ComparingFlags, ContentFlag, VerifyFlags {
   against?: string[];
 }
 
-async function run(files: string[], flags: Flags): Promise<void> {
+async function run(files: string[], flags: Flags, command: Command): Promise<void> {
   const { output, against = [], shapes, strict } = flags;
-  if (against.length === 0 && (flags.mode !== "learned" || flags.toolArgument || flags.tokenTolerance !== undefined))
-    throw new OptionsError("--mode, --tool-argument and --token-tolerance say how to compare, so they need --against");
+  const idle = against.length === 0 && comparingFlagIn(command);
+  if (idle) throw new OptionsError(`options such as ${idle} say how to compare, so they need --against`);
   assertOneStdin([...files, ...against]);
   assertNotAnInput(output, [...files, ...against]);
   const { pageHtml, pageSession, SessionPool } = await import("../../report/html/index.ts");
@@ -50,12 +50,11 @@ async function run(files: string[], flags: Flags): Promise<void> {
       pool.add(pageSession(part, session, hasContent), severities.get(session.node.sessionId) ?? 0);
   };
   const content = hasContent || comparison?.reference.baseline.toolArguments ? "full" : "none";
-  const caseKey = comparison ? comparison.reference.baseline.caseKey : flags.caseKey;
-  const verification = await readWith({ ...flags, caseKey }, (options) =>
+  const verification = await readWith(comparison?.flags ?? flags, (options) =>
     verifyInput(files, { ...options, content }, { shapes, strict }, see),
   );
   const result =
-    comparison && observer && compareObserved(observer.finish(), comparison.reference, comparison.settings);
+    comparison && observer && new Comparison(observer.finish(), comparison.reference, comparison.settings).result();
   // A page gets passed around, so it names files without their folders.
   const short = (paths: string[]): string => labelOfFiles(paths.map((path) => basename(path)));
   const html = pageHtml({
@@ -67,7 +66,7 @@ async function run(files: string[], flags: Flags): Promise<void> {
   });
   await (output === "-" ? print([html]) : replaceFile(output, [html]));
   const sheets = [verifySheet(verification), ...(result ? [diffSheet(result, "", "")] : [])];
-  for (const { command, verdict } of sheets) say(`${command} ${verdict}`);
+  for (const sheet of sheets) say(`${sheet.command} ${sheet.verdict}`);
   if (output !== "-") say(`wrote ${printable(output)}${pool.holdsText ? ", which holds recorded text" : ""}`);
   exitWith(sheets);
 }

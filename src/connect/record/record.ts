@@ -19,6 +19,12 @@ export interface Recording extends Ending {
   losses: string[];
 }
 
+export interface RecordOptions {
+  env?: NodeJS.ProcessEnv;
+  /** The descriptor that gets the command's standard output. */
+  stdout?: 1 | 2;
+}
+
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** Points every standard OTLP exporter at the receiver, whatever was inherited. */
@@ -42,7 +48,7 @@ function environmentFor(url: string, inherited: NodeJS.ProcessEnv): NodeJS.Proce
 }
 
 /** Signals are passed on and the command is awaited, so that what it exports while it shuts down is still recorded. */
-async function runToEnd([program = "", ...args]: string[], env: NodeJS.ProcessEnv): Promise<Ending> {
+async function runToEnd([program = "", ...args]: string[], env: NodeJS.ProcessEnv, stdout: 1 | 2): Promise<Ending> {
   let child: ChildProcess | undefined;
   let interruptedBy: NodeJS.Signals | undefined;
   const passOn = (signal: NodeJS.Signals): void => {
@@ -52,7 +58,7 @@ async function runToEnd([program = "", ...args]: string[], env: NodeJS.ProcessEn
   };
   for (const signal of SIGNALS) process.on(signal, passOn);
   try {
-    child = spawn(program, args, { stdio: "inherit", env });
+    child = spawn(program, args, { stdio: [0, stdout, 2], env });
     const [code, signal] = await once(child, "exit");
     return { exit: code ?? signal, interruptedBy };
   } catch (error) {
@@ -66,7 +72,11 @@ async function runToEnd([program = "", ...args]: string[], env: NodeJS.ProcessEn
 }
 
 /** Runs a command and writes the spans that it exports over OTLP/HTTP to `path`, each before it is acknowledged. */
-export async function record(command: string[], path: string): Promise<Recording> {
+export async function record(
+  command: string[],
+  path: string,
+  { env = process.env, stdout = 1 }: RecordOptions = {},
+): Promise<Recording> {
   const file = await SpanFile.open(path);
   const losses: string[] = [];
   try {
@@ -74,7 +84,7 @@ export async function record(command: string[], path: string): Promise<Recording
       store: (rows) => file.append(rows),
       onLoss: (reason) => losses.push(reason),
     });
-    const ending = await runToEnd(command, environmentFor(receiver.url, process.env)).finally(receiver.close);
+    const ending = await runToEnd(command, environmentFor(receiver.url, env), stdout).finally(receiver.close);
     return { ...ending, spans: file.spans, losses };
   } finally {
     await file.close();

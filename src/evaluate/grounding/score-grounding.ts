@@ -2,7 +2,8 @@
 import { z } from "zod";
 import { checkOptions } from "../../base/check.ts";
 import { compareText, groupBy, sum } from "../../base/collections.ts";
-import { bootstrapSums, DEFAULT_SEED, type Interval, middle95, ratio } from "../statistics.ts";
+import { ratio } from "../../statistics/means.ts";
+import { bootstrapSums, DEFAULT_SEED, type Interval, middle95 } from "../../statistics/resampling.ts";
 
 export interface Episode {
   environment: string;

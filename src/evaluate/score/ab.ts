@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { checkOptions } from "../../base/check.ts";
 import { OptionsError } from "../../base/errors.ts";
-import { bootstrapSums, DEFAULT_SEED, type Interval, middle95, signFlipP } from "../statistics.ts";
+import { bootstrapSums, DEFAULT_SEED, type Interval, middle95, signFlipP } from "../../statistics/resampling.ts";
 import { byDifficulty, type Evaluation, metricsOf, type RunMetrics, type TaskResult } from "./evaluate.ts";
 
 export interface Pair<T> {

@@ -4,7 +4,7 @@ import { compareNatural, groupBy, sum } from "../../base/collections.ts";
 import { InputError } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
 import { type StepTrace, type Table, traceSchema } from "../../spans/step-trace.ts";
-import { mean, ratio } from "../statistics.ts";
+import { mean, ratio } from "../../statistics/means.ts";
 import { countsOf, hasFailed, unrecovered } from "../steps/metrics.ts";
 import { assertOneTraceEach } from "../steps/store.ts";
 import { type Task, taskSchema } from "../tasks.ts";

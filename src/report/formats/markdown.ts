@@ -2,7 +2,7 @@ import { counted } from "../../base/text.ts";
 import { paragraphs } from "../lines.ts";
 import { flowchart } from "../mermaid.ts";
 import { isShown, type Sheet } from "../sheet.ts";
-import { entryParagraphs } from "./text.ts";
+import { caseTable, entryParagraphs } from "./text.ts";
 
 const ICONS = { passed: "✅", failed: "❌", unknown: "⚠️" };
 
@@ -36,12 +36,14 @@ function picture({ topology = [] }: Sheet): string[][] {
 
 /** For a pull-request comment: what is wrong first, and the rest folded away. A blank line ends it, so that more can be appended. */
 export function toMarkdown(sheet: Sheet): string {
-  const entries = sheet.entries.filter(isShown);
+  const { review } = sheet;
+  const entries = review ? [] : sheet.entries.filter(isShown);
   const passed = textBlock(entryParagraphs(entries.filter(({ status }) => status === "passed")));
   const text = paragraphs(
     [`### ${ICONS[sheet.status]} otel-kg ${sheet.command}`],
     [`**${sheet.verdict}**`],
-    textBlock(entryParagraphs(entries.filter(({ status }) => status !== "passed"))),
+    textBlock(review?.paragraphs ?? entryParagraphs(entries.filter(({ status }) => status !== "passed"))),
+    ...(review ? caseTable(review, true) : []),
     ...picture(sheet),
     textBlock(sheet.context),
     ...(passed.length > 0 ? [["<details><summary>What passed</summary>"], passed, ["</details>"]] : []),

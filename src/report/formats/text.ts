@@ -1,7 +1,8 @@
 import { groupBy } from "../../base/collections.ts";
 import { figure } from "../../base/text.ts";
 import { paragraphs, shortened } from "../lines.ts";
-import { type Entry, isShown, type Sheet } from "../sheet.ts";
+import { type Entry, isShown, type Review, type Sheet } from "../sheet.ts";
+import { blocksText } from "../table.ts";
 
 const MARKS = { passed: "ok  ", failed: "FAIL", unknown: "n/a ", warning: "warn" };
 
@@ -21,6 +22,11 @@ export function entryParagraphs(entries: Entry[]): string[][] {
   return [...groups.values()].map((own) => [...(own[0]?.group ? [own[0].group] : []), ...own.flatMap(entryLines)]);
 }
 
-export function toText({ context, entries, verdict }: Sheet): string {
-  return paragraphs(...context, ...entryParagraphs(entries.filter(isShown)), [verdict]);
+export function caseTable({ table, rest }: Review, markdown: boolean): string[][] {
+  return [table.length > 1 ? [blocksText([{ table }], markdown).trimEnd()] : [], rest ? [rest] : []];
+}
+
+export function toText({ context, entries, review, verdict }: Sheet): string {
+  const body = review ? [...review.paragraphs, ...caseTable(review, false)] : entryParagraphs(entries.filter(isShown));
+  return paragraphs(...context, ...body, [verdict]);
 }

@@ -2,7 +2,7 @@ import { Graph, layout } from "@dagrejs/dagre";
 import { counted, figure, shown } from "../../base/text.ts";
 import type { Summary } from "../../behaviour/summary.ts";
 import { LINK_TARGETS, LINK_VERBS, linkKey } from "../../behaviour/topology.ts";
-import type { LinkChange } from "../../compare/links.ts";
+import type { LinkChange } from "../../compare/result.ts";
 import { LINK_WORDS } from "../mermaid.ts";
 import type { Change, Kind, PageTopology } from "./data.ts";
 

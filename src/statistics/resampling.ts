@@ -6,15 +6,6 @@ export type Interval = [low: number, high: number];
 export const DEFAULT_SEED = 1;
 const DRAWS = 4000;
 
-/** `null` where there is nothing to divide by. */
-export function ratio(part: number, whole: number): number | null {
-  return whole === 0 ? null : part / whole;
-}
-
-export function mean(values: readonly number[]): number | null {
-  return ratio(sum(values), values.length);
-}
-
 /** Draws units with replacement, and gives each draw's sum of each column. A column has a value for each unit. */
 export function bootstrapSums(columns: number[][], seed: number): number[][] {
   const random = seededRandom(seed);

@@ -1,0 +1,41 @@
+import type { Command } from "commander";
+import { counted } from "../../base/text.ts";
+import { Comparison } from "../../compare/comparison.ts";
+import { DEFAULT_RERUNS } from "../../compare/gate/gate.ts";
+import { diffSheet } from "../../report/diff-sheet.ts";
+import { type ComparingFlags, readReference, withComparingOptions } from "../comparing.ts";
+import { type FormatFlag, formatOption, wholeNumber, withExamples, withInputOptions } from "../options.ts";
+import { printSheet, say } from "../output.ts";
+import { commandRunner, type RecordingFlags, recordingsOption } from "../recording.ts";
+
+interface Flags extends ComparingFlags, RecordingFlags, FormatFlag {
+  maxReruns: number;
+}
+
+async function run(baseline: string, command: string[], flags: Flags): Promise<void> {
+  const { reference, settings, toolArguments, flags: reading } = await readReference([baseline], flags);
+  const runCommand = commandRunner(command, { ...flags, ...reading }, toolArguments);
+  const comparison = new Comparison(await runCommand(settings.cases), reference, settings, flags.maxReruns);
+  await comparison.settle((cases) => {
+    say(`running ${cases ? counted(cases.length, "unconfirmed case") : "the command"} again`);
+    return runCommand(cases);
+  });
+  await printSheet(diffSheet(comparison.result(), "the command's first run", baseline, "test"), flags.format);
+}
+
+export function addTest(program: Command): void {
+  const command = program
+    .command("test")
+    .description("run a command, compare it with a baseline, and run unconfirmed cases again")
+    .argument("<baseline>", "what otel-kg baseline saved")
+    .argument("<command...>", "the program and its arguments, after --")
+    .option("--max-reruns <count>", "how often unconfirmed cases may be run again", wholeNumber(0), DEFAULT_RERUNS)
+    .addOption(recordingsOption())
+    .addOption(formatOption())
+    .action(run);
+  withExamples(
+    withInputOptions(withComparingOptions(command)),
+    "otel-kg test baseline.json -- python suite.py",
+    "otel-kg test baseline.json --format markdown --recordings runs -- npm run suite",
+  );
+}

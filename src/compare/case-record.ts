@@ -1,0 +1,199 @@
+/** All that is known of one case on one side: its trials, grouped by behaviour, and the settings that they ran with. */
+import { compareText, ensure, sum } from "../base/collections.ts";
+import { type RunCall, textIn } from "../behaviour/run.ts";
+import type { Behaviour, Example, Measures, Scope, Trial } from "./trial.ts";
+
+export interface TrialGroup extends Behaviour {
+  sessions: Measures[];
+}
+
+export const SETTINGS = [
+  "model",
+  "embedding model",
+  "answering model",
+  "provider",
+  "temperature",
+  "system prompt",
+] as const;
+
+export type Setting = [agent: Scope, setting: (typeof SETTINGS)[number], value: string];
+
+export interface CaseRecord {
+  /** Absent where there is no case key. */
+  case?: string;
+  runs: number;
+  /** What a sample leaves out. */
+  omitted?: { sessions: number; behaviours: number };
+  /** Of all sessions, also those that a sample leaves out. */
+  settings: Setting[];
+  /** A model that answered or was asked for, and the name that was asked for. */
+  askedFor: [string, string][];
+  behaviours: TrialGroup[];
+}
+
+/** A system prompt that holds the time of day is new in each session, so only so many values of a setting are kept. */
+export const MAX_VALUES = 10;
+/** Examples hold a span id for each call, so only so many distinct behaviours of a case get one. */
+const MAX_EXAMPLES = 2000;
+
+function settingsOf({ kind, name, node }: RunCall): [Setting[1], unknown][] {
+  if (kind === "processing") return [["embedding model", node.requestModel]];
+  if (kind !== "model") return [];
+  return [
+    ["model", name],
+    ["answering model", node.responseModel],
+    ["provider", node.servedBy],
+    ["temperature", node.temperature],
+    ["system prompt", node.systemPromptDigest],
+  ];
+}
+
+const byJson = <T>(items: Iterable<T>): T[] =>
+  Array.from(items, (item) => ({ item, text: JSON.stringify(item) }))
+    .sort((a, b) => compareText(a.text, b.text))
+    .map(({ item }) => item);
+
+/** Collects a case. The order in which trials are added does not show in its record. */
+export class CaseCollector {
+  private readonly groups = new Map<string, { group: TrialGroup; example?: Example }>();
+  private readonly settings = new Map<Scope, Map<Setting[1], Set<string>>>();
+  private readonly askedFor = new Map<string, Set<string>>();
+
+  addTrial({ behaviour, measures, example }: Trial, calls: RunCall[], start: number): void {
+    const entry = this.entryFor(behaviour);
+    entry.group.sessions.push(measures);
+    if (entry.example ? start < entry.example.start : this.groups.size <= MAX_EXAMPLES) entry.example = example();
+    for (const call of calls) {
+      for (const [setting, value] of settingsOf(call))
+        if (typeof value === "string" || typeof value === "number")
+          this.addSetting([call.owner?.name ?? null, setting, String(value)]);
+      if (call.kind !== "model" || !call.node.requestModel) continue;
+      for (const model of [call.name, textIn(call.node.responseModel) ?? call.name]) this.addAlias([model, call.name]);
+    }
+  }
+
+  /** `runOf` gives each of the record's sessions its run here. */
+  addRecord({ behaviours, settings, askedFor }: CaseRecord, runOf: (run: number) => number, examples?: Examples): void {
+    for (const group of behaviours) {
+      const { sessions, ...behaviour } = group;
+      const entry = this.entryFor(behaviour);
+      entry.example ??= examples?.get(group);
+      for (const measures of sessions) entry.group.sessions.push({ ...measures, run: runOf(measures.run) });
+    }
+    for (const setting of settings) this.addSetting(setting);
+    for (const alias of askedFor) this.addAlias(alias);
+  }
+
+  finish(name: string | undefined, examples?: Examples): CaseRecord {
+    const entries = [...this.groups].sort(([a], [b]) => compareText(a, b)).map(([, entry]) => entry);
+    const runs = new Set<number>();
+    for (const { group, example } of entries) {
+      group.sessions.sort(compareMeasures);
+      for (const { run } of group.sessions) runs.add(run);
+      if (example) examples?.set(group, example);
+    }
+    const settings = [...this.settings].flatMap(([agent, own]) =>
+      [...own].flatMap(([setting, values]) => [...values].map((value): Setting => [agent, setting, value])),
+    );
+    return {
+      case: name,
+      runs: runs.size,
+      settings: byJson(settings),
+      askedFor: byJson(
+        [...this.askedFor].flatMap(([model, names]) => [...names].map((asked): [string, string] => [model, asked])),
+      ),
+      behaviours: entries.map(({ group }) => group),
+    };
+  }
+
+  private entryFor(behaviour: Behaviour): { group: TrialGroup; example?: Example } {
+    return ensure(this.groups, JSON.stringify(behaviour), () => ({ group: { ...behaviour, sessions: [] } }));
+  }
+
+  private addAlias([model, asked]: [string, string]): void {
+    ensure(this.askedFor, model, () => new Set<string>()).add(asked);
+  }
+
+  private addSetting([agent, setting, value]: Setting): void {
+    const values = ensure(
+      ensure(this.settings, agent, () => new Map()),
+      setting,
+      () => new Set<string>(),
+    ).add(value);
+    if (values.size > MAX_VALUES && setting !== "model") values.delete([...values].sort().pop() as string);
+  }
+}
+
+export type Examples = Map<TrialGroup, Example>;
+
+const MEASURE_ORDER = ["run", "score", "input", "output", "total", "cached", "first", "retried", "ms"] as const;
+
+function compareMeasures(a: Measures, b: Measures): number {
+  const key = MEASURE_ORDER.find((each) => a[each] !== b[each]);
+  return key ? (a[key] ?? Number.NEGATIVE_INFINITY) - (b[key] ?? Number.NEGATIVE_INFINITY) : 0;
+}
+
+export function sessionsKept({ behaviours }: CaseRecord): number {
+  return sum(behaviours.map(({ sessions }) => sessions.length));
+}
+
+export function sessionsSeen(record: CaseRecord): number {
+  return sessionsKept(record) + (record.omitted?.sessions ?? 0);
+}
+
+/** At most `most` sessions, at even steps through the sorted ones, so that each behaviour keeps its share. */
+export function sampleOf(record: CaseRecord, most: number): CaseRecord {
+  const kept = sessionsKept(record);
+  if (kept <= most) return record;
+  let position = 0;
+  const isPicked = (): boolean =>
+    Math.floor((position * most) / kept + 0.5) < Math.floor((++position * most) / kept + 0.5);
+  const behaviours = record.behaviours
+    .map((group) => ({ ...group, sessions: group.sessions.filter(isPicked) }))
+    .filter(({ sessions }) => sessions.length > 0);
+  const { case: name, runs, settings, askedFor } = record;
+  const omitted = {
+    sessions: sessionsSeen(record) - most,
+    behaviours: (record.omitted?.behaviours ?? 0) + record.behaviours.length - behaviours.length,
+  };
+  return { case: name, runs, omitted, settings, askedFor, behaviours };
+}
+
+export interface RecordPart {
+  record: CaseRecord;
+  /** Gives each of its sessions its run in the joined record. */
+  runOf(run: number): number;
+}
+
+/** Several records as one. Where some are samples, all are thinned alike, so that each keeps its share. */
+export function joinRecords(name: string | undefined, parts: RecordPart[], examples?: Examples): CaseRecord {
+  const share = parts.reduce((least, { record }) => Math.min(least, sessionsKept(record) / sessionsSeen(record)), 1);
+  const collector = new CaseCollector();
+  const omitted = { sessions: 0, behaviours: 0 };
+  const runs = new Set<number>();
+  for (const { record, runOf } of parts) {
+    const sample = sampleOf(record, Math.max(1, Math.round(sessionsSeen(record) * share)));
+    collector.addRecord(sample, runOf, examples);
+    omitted.sessions += sample.omitted?.sessions ?? 0;
+    omitted.behaviours += sample.omitted?.behaviours ?? 0;
+    for (const { sessions } of record.behaviours) for (const { run } of sessions) runs.add(runOf(run));
+  }
+  const { settings, askedFor, behaviours } = collector.finish(name, examples);
+  return {
+    case: name,
+    runs: runs.size,
+    omitted: omitted.sessions > 0 ? omitted : undefined,
+    settings,
+    askedFor,
+    behaviours,
+  };
+}
+
+/** All cases as one population. */
+export function pooled(records: CaseRecord[], examples?: Examples): CaseRecord {
+  return joinRecords(
+    undefined,
+    records.map((record) => ({ record, runOf: Number })),
+    examples,
+  );
+}

@@ -1,0 +1,112 @@
+/** Puts a departure into words, with its size. */
+import { figure, quoted, shown } from "../base/text.ts";
+import { type Feature, PATH_END } from "./gate/features.ts";
+import type { KindName } from "./gate/kinds.ts";
+import type { Departure } from "./gate/table.ts";
+import { inWords, labelFor, partsOf } from "./labels.ts";
+import type { CheckName, Divergence } from "./result.ts";
+import type { Scope } from "./trial.ts";
+
+/** A tool goes by its bare name. */
+export function subjectOf(label: string): string {
+  const { kind, name } = partsOf(label);
+  return kind === "tool" ? shown(name) : `${kind} ${shown(name)}`;
+}
+
+export function subjectOfScope(agent: Scope | undefined): string {
+  return typeof agent === "string" ? subjectOf(labelFor("agent", agent)) : "top level";
+}
+
+export function coverageCheckOf(label: string): CheckName {
+  const { kind } = partsOf(label);
+  return kind === "processing" ? "node_distribution" : `${kind}_coverage`;
+}
+
+export function checkOf({ name, kind, label = "" }: Feature): CheckName {
+  return name === "link" && label.startsWith("model ") ? "model_coverage" : (kind.check ?? coverageCheckOf(label));
+}
+
+/** Never 0% or 100% for a share that is neither. */
+export function percent(share: number): string {
+  const rounded = Math.round(share * 100);
+  const misleads = (rounded === 0 && share > 0) || (rounded === 100 && share < 1);
+  return `${figure(misleads ? share * 100 : rounded)}%`;
+}
+
+type Sizes = Pick<Departure, "before" | "now">;
+type Wording = (feature: Feature, sizes: Sizes) => [subject: string, text: string];
+
+const inShare = ({ before, now }: Sizes): string => `in ${percent(before)} of sessions before, ${percent(now)} now`;
+const perSession = (what: string, { before, now }: Sizes): string =>
+  `${figure(before)} ${what} before, ${figure(now)} now`;
+const own = ({ label = "" }: Feature): string => subjectOf(label);
+
+const calls: Wording = (feature, sizes) => [own(feature), perSession("calls a session", sizes)];
+
+const order: Wording = ({ name, agent, label = "", other = "" }, { before, now }) => {
+  const [first, second, sizes] =
+    now > before ? [label, other, { before, now }] : [other, label, { before: 1 - before, now: 1 - now }];
+  const verb = name === "order" ? "comes ahead of" : "is last called ahead of the last";
+  return [`order in ${subjectOfScope(agent)}`, `${inWords(first)} ${verb} ${inWords(second)} ${inShare(sizes)}`];
+};
+
+function tokens(subject: string, unit: string): Wording {
+  return (_, { before, now }) => {
+    const growth = before > 0 ? ` (+${percent(now / before - 1)})` : "";
+    return [subject, `${perSession(unit, { before: Math.round(before), now: Math.round(now) })}${growth}`];
+  };
+}
+
+const WORDINGS: Record<KindName, Wording> = {
+  use: (feature, sizes) => [own(feature), inShare(sizes)],
+  unrecovered: (feature, sizes) => [own(feature), `fails without recovering ${inShare(sizes)}`],
+  crash: (_, sizes) => ["session", `fails outside any call ${inShare(sizes)}`],
+  stop: ({ other }, sizes) => [`stop reason ${shown(other)}`, perSession("responses a session", sizes)],
+  failed: (feature, sizes) => [own(feature), perSession("failed calls a session", sizes)],
+  score: (_, sizes) => ["score", perSession("on average", sizes)],
+  link: (feature, sizes) => [own(feature), `called by ${subjectOfScope(feature.agent)} ${inShare(sizes)}`],
+  argument: (feature, sizes) => [
+    own(feature),
+    `argument ${quoted(feature.other)} has ${sizes.now > sizes.before ? "another" : "its usual"} value ${inShare(sizes)}`,
+  ],
+  calls,
+  attempts: calls,
+  order,
+  lastOrder: order,
+  exchange: (feature, { before, now }) => [
+    own(feature),
+    `first called in exchange ${figure(before)} of the conversation before, ${figure(now)} now`,
+  ],
+  repeat: (_, { before, now }) => [
+    "loops",
+    perSession("equal steps in a row at most", { before: before + 1, now: now + 1 }),
+  ],
+  follows: ({ agent, label = "", other = "" }, sizes) => {
+    const step =
+      label === PATH_END
+        ? other === PATH_END
+          ? "calls nothing"
+          : `${inWords(other)} comes last`
+        : `${inWords(label)} ${other === PATH_END ? "comes first" : `directly follows ${inWords(other)}`}`;
+    return [`order in ${subjectOfScope(agent)}`, `${step} ${inShare(sizes)}`];
+  },
+  handoff: (feature, sizes) => [own(feature), `takes over from ${subjectOfScope(feature.agent)} ${inShare(sizes)}`],
+  depth: (_, sizes) => ["nesting", perSession("levels", sizes)],
+  turns: (_, sizes) => ["turns", perSession("model calls a session", sizes)],
+  actions: (_, sizes) => ["turns", perSession("tool and agent calls a session", sizes)],
+  unmeasured: (_, sizes) => ["usage", perSession("model calls a session without it", sizes)],
+  firstPrompt: tokens("input tokens", "in the first prompt"),
+  input: tokens("input tokens", "a session"),
+  output: tokens("output tokens", "a session"),
+  total: tokens("tokens", "a session"),
+  meanPrompt: tokens("input tokens", "a model call"),
+  cache: (_, { before, now }) => ["cache hits", `${percent(before)} of input tokens before, ${percent(now)} now`],
+};
+
+export function describe(departure: Departure): [subject: string, text: string] {
+  return WORDINGS[departure.feature.name](departure.feature, departure);
+}
+
+export function describeDivergence({ expected, actual }: Divergence): string {
+  return `first divergence: expected ${expected}, got ${actual}`;
+}

@@ -1,0 +1,31 @@
+import type { Departure } from "./gate/table.ts";
+import type { CauseStatus, CheckName, CompareCheck, Divergence } from "./result.ts";
+
+/** One thing that a comparison found. Checks list all findings, and causes are the findings that explain the others. */
+export interface Finding {
+  check: CheckName;
+  /** A "note" only adds its messages and details to its check. */
+  status: CauseStatus | "note";
+  subject: string;
+  text: string;
+  /** What its check says, where that is more than the subject and the text. */
+  messages?: string[];
+  /** Absent where it concerns the whole run. */
+  cases?: (string | undefined)[];
+  /** It would follow from almost any other change, so it is a cause only where there is none. */
+  derived?: boolean;
+  departure?: Departure;
+  divergence?: Divergence;
+  session?: string;
+  spanId?: string;
+  /** Lists are joined with those of the check's other findings. */
+  details?: Partial<CompareCheck>;
+}
+
+export function notJudged(check: CheckName, text: string, cases?: Finding["cases"]): Finding {
+  return { check, status: "not judged", subject: check, text, messages: [`not comparable: ${text}`], cases };
+}
+
+export function lackedByNorm(check: CheckName, what: string): Finding {
+  return notJudged(check, `a graph written by norm records no ${what}; normalize its spans again with otel-kg`);
+}

@@ -1,0 +1,164 @@
+/** Holds a case to the ranges of a baseline of version 1. Whatever leaves them is a change. */
+import { ensure } from "../../base/collections.ts";
+import { figure, quoted } from "../../base/text.ts";
+import { LINK_VERBS, linkKey } from "../../behaviour/topology.ts";
+import type { CaseRecord } from "../case-record.ts";
+import { coverageCheckOf, subjectOf } from "../describe.ts";
+import type { Finding } from "../finding.ts";
+import type { RowMaker } from "../gate/features.ts";
+import { allowedDirection } from "../gate/limits.ts";
+import { inWords, labelFor, partsOf } from "../labels.ts";
+import type { Settings } from "../options.ts";
+import type { CheckName } from "../result.ts";
+import { type Totals, totalsOf } from "../totals.ts";
+import type { CaseRanges, Range } from "./schema.ts";
+
+/** In version 1, something is a rule if it held in all runs, or in this many. */
+const ENOUGH_RUNS = 10;
+
+/** `direction` is that in which calls changed, which some modes allow. */
+type Report = (
+  check: CheckName,
+  subject: string,
+  text: string,
+  direction?: number,
+  details?: Finding["details"],
+) => void;
+
+function holdCounts(ranges: CaseRanges, totals: Totals, settings: Settings, report: Report): void {
+  const { min, max } = ranges.sessions;
+  // Counts are for a whole run, or for one session where the runs differ in their number of sessions.
+  const scale = (min === max ? min : 1) / totals.sessions;
+  const hold = (
+    check: CheckName,
+    subject: string,
+    what: string,
+    range: Range | undefined,
+    count: number,
+    isFault = false,
+  ): void => {
+    const [value, [least, most] = [0, 0]] = [Math.round(count * 1e4) / 1e4, range?.allowed];
+    if (value <= most && (value >= least || isFault)) return;
+    const text = `${figure(value)} ${what}, where ${least < most && !isFault ? `${figure(least)} to ` : ""}${figure(most)} pass`;
+    report(check, subject, text, isFault ? 0 : Math.sign(value - most));
+  };
+  for (const label of new Set([...Object.keys(ranges.calls), ...totals.calls.keys()])) {
+    const [range, calls = 0, failed = 0] = [ranges.calls[label], totals.calls.get(label), totals.failed.get(label)];
+    const [subject, succeeded, { name }] = [subjectOf(label), ranges.succeeded[label], partsOf(label)];
+    if (!range) report(coverageCheckOf(label), subject, "is new", 1, { extra: [name] });
+    else if (calls > 0) hold("node_distribution", subject, "calls", range, calls * scale);
+    else if (range.runs === ranges.runs)
+      report(coverageCheckOf(label), subject, "no longer runs", -1, { missing: [name] });
+    hold("failures", subject, "failed calls", ranges.failed[label], failed * scale, true);
+    if (!succeeded) continue;
+    if ((calls - failed) * scale > (range?.min ?? 0))
+      hold("node_distribution", subject, "successful calls", succeeded, (calls - failed) * scale, true);
+    const recovered = succeeded.runs === range?.runs && succeeded.runs >= Math.min(ranges.runs, ENOUGH_RUNS);
+    if (recovered && failed > 0 && failed === calls)
+      report("failures", subject, "every call failed, where in each reference one succeeded");
+  }
+  hold("call_depth", "nesting", "levels", ranges.depth, totals.depth || 1);
+  hold("failures", "sessions", "failed outside any call", ranges.crashes, totals.crashes * scale, true);
+  if (
+    ranges.case === undefined &&
+    (totals.sessions < ranges.sessions.allowed[0] || totals.sessions > ranges.sessions.allowed[1])
+  )
+    report("node_distribution", "Session", `${figure(ranges.sessions.median)} → ${figure(totals.sessions)}`);
+  if (!ranges.tokens) return;
+  hold("token_usage", "model calls", "record no usage", ranges.unmeasured, totals.unmeasured * scale, true);
+  for (const [subject, range, tokens] of [
+    ["tokens", ranges.tokens, totals.tokens * scale],
+    ["tokens of a model call", ranges.tokensPerCall, totals.tokens / (totals.turns - totals.unmeasured)],
+  ] as const) {
+    if (range && tokens > range.max * (1 + Math.max(settings.tokenTolerance, 1 - range.min / range.max)))
+      report("token_usage", subject, `at most ${figure(range.max)} before, ${figure(Math.round(tokens))} now`);
+  }
+}
+
+function holdLinks(ranges: CaseRanges, totals: Totals, maker: RowMaker, report: Report): void {
+  const { mode, unordered } = maker.options;
+  const known = new Set(ranges.links.map(linkKey));
+  const runsOf = (agent: string): number => ranges.calls[labelFor("agent", agent)]?.runs ?? 0;
+  const isRule = (runs: number): boolean => runs >= Math.min(ranges.runs, ENOUGH_RUNS);
+  const added = [...totals.links].filter(([key]) => !known.has(key)).map(([, link]) => ({ ...link, direction: 1 }));
+  const removed = ranges.links
+    .filter(
+      ({ from, runs, inferred }) =>
+        runs === ranges.runs ||
+        (!inferred && runs === runsOf(from) && isRule(runs) && totals.calls.has(labelFor("agent", from))),
+    )
+    .flatMap((link) => (totals.links.has(linkKey(link)) ? [] : { ...link, direction: -1 }));
+  for (const { kind, from, to, inferred, direction } of [...removed, ...added]) {
+    // The order of agents shows in the handoffs that are inferred from it, and `holdHabits` judges that order.
+    if (kind === "hands_off" && (inferred || (mode !== "learned" && mode !== "strict") || unordered)) continue;
+    const check = kind === "calls_model" ? "model_coverage" : "delegation_topology";
+    const text = `${direction > 0 ? "now" : "no longer"} ${LINK_VERBS[kind]} ${quoted(to)}`;
+    report(check, subjectOf(labelFor("agent", from)), text, direction, {
+      [direction > 0 ? "added" : "removed"]: [{ kind, from, to }],
+    });
+  }
+}
+
+/** What each agent always calls, calls together, and calls in one order. */
+function holdHabits(
+  { always, sometimes, together = [], order }: CaseRanges["agents"][number],
+  stages: string[][],
+): string | undefined {
+  const places = new Map<string, { first: number; last: number }>();
+  stages.forEach((stage, at) => {
+    for (const label of stage) ensure(places, label, () => ({ first: at, last: at })).last = at;
+  });
+  const known = new Set([...always, ...sometimes]);
+  const stray = [...places.keys()].find((label) => !known.has(label));
+  if (stray !== undefined) return `calls ${inWords(stray)}, which no reference does`;
+  const missing = [...always, ...together.filter((group) => group.some((label) => places.has(label))).flat()].find(
+    (label) => !places.has(label),
+  );
+  if (missing !== undefined) return `no longer calls ${inWords(missing)}`;
+  const reversed = order.find(
+    ([before, after, end]) =>
+      (places.get(before)?.[end ?? "first"] ?? -1) > (places.get(after)?.[end ?? "first"] ?? stages.length),
+  );
+  return reversed && `calls ${inWords(reversed[1])} before ${inWords(reversed[0])}`;
+}
+
+export function judgeByRanges(ranges: CaseRanges, record: CaseRecord, maker: RowMaker, settings: Settings): Finding[] {
+  const findings = new Map<string, Finding>();
+  const report: Report = (check, subject, text, direction, details) => {
+    const derived =
+      check === "delegation_topology" ||
+      check === "trajectory" ||
+      (check === "node_distribution" && subject.startsWith("model "));
+    if (direction === undefined || direction !== allowedDirection(settings.mode))
+      findings.set(`${check} ${subject} ${text}`, {
+        check,
+        status: "changed",
+        subject,
+        text,
+        cases: [record.case],
+        details,
+        derived,
+      });
+  };
+  const units =
+    ranges.case === undefined
+      ? [record.behaviours]
+      : record.behaviours.flatMap((group) => group.sessions.map((each) => [{ ...group, sessions: [each] }]));
+  for (const behaviours of units) {
+    const totals = totalsOf([{ ...record, behaviours }], (label) => maker.labelOf(label));
+    holdCounts(ranges, totals, settings, report);
+    holdLinks(ranges, totals, maker, report);
+  }
+  const swapped = record.settings.find(
+    ([, setting, model]) => setting === "embedding model" && !ranges.processingModels.includes(model),
+  );
+  if (swapped && ranges.processingModels.length > 0)
+    report("model_coverage", "embedding model", `${quoted(swapped[2])} is new`);
+  const habits = new Map(ranges.agents.map((own) => [own.agent, own]));
+  for (const work of settings.mode === "learned" ? record.behaviours.flatMap(({ agents }) => agents) : []) {
+    const own = habits.get(work.agent);
+    const text = own && holdHabits(own, maker.stagesOf(work));
+    if (text) report("trajectory", work.agent === null ? "top level" : subjectOf(labelFor("agent", work.agent)), text);
+  }
+  return [...findings.values()];
+}
