@@ -17,7 +17,7 @@ test("toMatchBaseline", async () => {
   await expect(graph).toMatchBaseline(file(JSON.stringify(createBaseline([graph]))));
   expect(graphOf(["pay", "find"])).toMatchBaseline([graph], { mode: "unordered" });
   expect(() => expect(graphOf(["pay", "find"])).toMatchBaseline(graph)).toThrow(
-    /first divergence in agent "bot": expected tool "find", got tool "pay"/,
+    /order in agent bot: tool "pay" comes ahead of tool "find" in 0% of sessions before, 100% now/,
   );
 });
 

@@ -1,5 +1,9 @@
 import type { RunCall } from "./run.ts";
 
+function asksForTools({ node }: RunCall): boolean {
+  return node.finishReason === "tool_call" || node.requestedTools !== undefined;
+}
+
 /**
  * The exchange of a conversation, from 1, in which each call happens. The user has spoken again where a new trace begins,
  * where the same top-level agent is called again at once, or where it calls its model again after a plain answer.
@@ -13,7 +17,7 @@ export function exchangesOf(calls: RunCall[]): Map<RunCall, number> {
   for (const call of calls) {
     const { owner, kind, name, node } = call;
     const before = lastMade.get(owner);
-    const answered = kind === "model" && before?.kind === "model" && call.depth <= 2;
+    const answered = kind === "model" && before?.kind === "model" && !asksForTools(before) && call.depth <= 2;
     const calledAgain = kind === "agent" && !owner && before?.kind === "agent" && before.name === name;
     const newTrace = !owner && traces.size > 0 && !traces.has(node.traceId);
     if (answered || calledAgain || newTrace) exchange++;

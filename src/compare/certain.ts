@@ -14,7 +14,7 @@ import { compareTypes } from "./type-counts.ts";
 export function caseCoverage({ baseline, candidate, records, expected, warnOnly }: Sides): Finding[] {
   const [ran, known] = [new Set(records.map((record) => record.case)), new Set(expected)];
   if (baseline.caseKey === undefined && ran.size > 0) return [];
-  const base = { check: "case_coverage", subject: "case" } as const;
+  const base = { check: "case_coverage", subject: "new case" } as const;
   const missing = expected.filter((name) => !ran.has(name));
   const added = [...ran].filter((name) => !known.has(name));
   return [
@@ -23,7 +23,8 @@ export function caseCoverage({ baseline, candidate, records, expected, warnOnly 
       (name): Finding => ({
         ...base,
         status: warnOnly.has(name) ? "warning" : "changed",
-        text: "no longer runs",
+        subject: "missing case",
+        text: "it no longer runs",
         messages: [`case ${quoted(name)} no longer runs`],
         cases: [name],
         details: { missing: [name as string] },
@@ -32,11 +33,17 @@ export function caseCoverage({ baseline, candidate, records, expected, warnOnly 
     ...added.map(
       (name): Finding =>
         candidate.isBaseline
-          ? { ...base, status: "changed", text: "is new", messages: [`case ${quoted(name)} is new`], cases: [name] }
+          ? {
+              ...base,
+              status: "changed",
+              text: "only the new baseline has it",
+              messages: [`case ${quoted(name)} is new`],
+              cases: [name],
+            }
           : {
               ...base,
               status: warnOnly.has(name) ? "warning" : "not judged",
-              text: "is new, and has no references; add it to the baseline",
+              text: "no reference has it, so add it to the baseline",
               messages: [`case ${quoted(name)} is not judged, because no reference has it; add it to the baseline`],
               cases: [name],
             },

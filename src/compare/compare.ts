@@ -24,6 +24,8 @@ export function compareBaselines(
   reference: Reference,
   settings: Settings,
 ): CompareResult {
+  if (reference.only)
+    throw new InputError(`${name}: this is a baseline, and the reference is a run; give the run first`);
   assertSessions(proposed, "the candidate of a comparison");
   if (JSON.stringify(proposed.toolArguments) !== JSON.stringify(reference.baseline.toolArguments))
     throw new InputError(`${name} was saved for other tool arguments than the reference`);
@@ -39,7 +41,7 @@ export function compareBaselines(
     ...warnOnly.flatMap((each) =>
       before?.warnOnly?.includes(each)
         ? []
-        : { ...exemption, subject: "case", text: "is now warn-only", cases: [each] },
+        : { ...exemption, subject: "warn-only", text: "changes no longer fail", cases: [each] },
     ),
   ];
   const candidate = { ...emptyObservation(name), caseKey, scoreKey, cases, invalidRows, isBaseline: true };

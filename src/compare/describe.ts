@@ -38,7 +38,7 @@ type Wording = (feature: Feature, sizes: Sizes) => [subject: string, text: strin
 
 const inShare = ({ before, now }: Sizes): string => `in ${percent(before)} of sessions before, ${percent(now)} now`;
 const perSession = (what: string, { before, now }: Sizes): string =>
-  `${figure(before)} ${what} before, ${figure(now)} now`;
+  `${figure(before)} ${before === 1 ? what.replace(/\b(call|response|level|step)s\b/, "$1") : what} before, ${figure(now)} now`;
 const own = ({ label = "" }: Feature): string => subjectOf(label);
 
 const calls: Wording = (feature, sizes) => [own(feature), perSession("calls a session", sizes)];
@@ -77,10 +77,8 @@ const WORDINGS: Record<KindName, Wording> = {
     own(feature),
     `first called in exchange ${figure(before)} of the conversation before, ${figure(now)} now`,
   ],
-  repeat: (_, { before, now }) => [
-    "loops",
-    perSession("equal steps in a row at most", { before: before + 1, now: now + 1 }),
-  ],
+  streak: calls,
+  repeat: (_, sizes) => ["loops", perSession("repeated steps in a row", sizes)],
   follows: ({ agent, label = "", other = "" }, sizes) => {
     const step =
       label === PATH_END

@@ -60,7 +60,7 @@ export class Observer {
       seen.invalidRows += numberIn(node.invalidRowCount) ?? 0;
       seen.caseKey ??= textIn(node.caseKey);
       seen.scoreKey ??= textIn(node.scoreKey);
-      for (const what of unrecordedIn([node])) seen.unrecorded.add(what);
+      for (const what of unrecordedIn([node, ...calls.map((call) => call.node)])) seen.unrecorded.add(what);
       if (caseId === undefined) this.caseless ??= textIn(node.sessionId) ?? "";
       const trial = trialOf(session, this.digestsOf(run, calls));
       ensure(this.cases, caseId, () => new CaseCollector()).addTrial(trial, calls, numberIn(node.startTime) ?? 0);

@@ -39,7 +39,7 @@ function latency(pairs: Pair[], tolerance: number | undefined): Weather {
     Math.expm1(mean(timed.map((sides) => sides[side] as number)) ?? 0),
   );
   const growth = (now + 1) / (before + 1) - 1;
-  const text = `${duration(before)} a session before, ${duration(now)} now (${growth < 0 ? "-" : "+"}${figure(Math.round(Math.abs(growth) * 100))}%)`;
+  const text = `${duration(before)} a session before, ${duration(now)} now (${growth <= -0.005 ? "-" : "+"}${figure(Math.round(Math.abs(growth) * 100))}%)`;
   return judged("latency", "latency", text, growth, tolerance, { reference: before, candidate: now });
 }
 

@@ -66,7 +66,7 @@ function reviewOf({ causes, notes, cases }: CompareResult): Review {
 function verdictOf({ causes, reference_stats }: CompareResult, status: Sheet["status"], command: string): string {
   const count = (wanted: Cause["status"]): number => causes.filter((cause) => cause.status === wanted).length;
   if (status === "failed") {
-    const remedy = reference_stats.runs > 1 ? "update the baseline" : "make the candidate the new reference";
+    const remedy = reference_stats.nodes === undefined ? "update the baseline" : "make the candidate the new reference";
     return `FAILED: ${counted(count("changed"), "change")}. If that is intended, ${remedy}.`;
   }
   if (status === "unknown") return "NOT JUDGED: some of this could not be compared, and the rest shows no change.";

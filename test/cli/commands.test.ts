@@ -150,7 +150,7 @@ describe("diff", () => {
     });
     expect(cli(["diff", messy, graph])).toMatchObject({
       status: 1,
-      stdout: expect.stringMatching(/FAIL tool_coverage\n +tool "pay" is new/),
+      stdout: expect.stringMatching(/changed +pay: in 0% of sessions before, 100% now; span t9/),
     });
   });
 
@@ -166,7 +166,7 @@ describe("diff", () => {
   test("could not evaluate all against a document of norm", () => {
     expect(cli(["diff", spans, file(JSON.stringify(legacyDocument()))])).toMatchObject({
       status: 2,
-      stdout: expect.stringContaining("NOT COMPARABLE"),
+      stdout: expect.stringContaining("NOT JUDGED"),
     });
   });
 });

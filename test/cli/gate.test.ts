@@ -12,12 +12,18 @@ test("baseline says what it learned, and diff takes it or the runs themselves", 
   expect(saved).toMatchObject({
     status: 0,
     stdout: "",
-    stderr: expect.stringMatching(/sometimes +tool "hint", in 1 of 2/),
+    stderr: expect.stringMatching(
+      /hint, in 50% of sessions\n +self-check +2 of 2 runs would have failed.*\n +detects +no new or missing tool/,
+    ),
   });
   const before = readFileSync(`${folder}/baseline.json`, "utf8");
   for (const references of [["baseline.json"], [short, long]]) {
     expect(cli(["diff", long, ...references]).status).toBe(0);
     expect(cli(["diff", run("pay", "find"), ...references])).toMatchObject({
+      status: 0,
+      stdout: expect.stringMatching(/unconfirmed +order in agent bot/),
+    });
+    expect(cli(["diff", run("pay", "find"), ...references, "--mode", "strict"])).toMatchObject({
       status: 1,
       stdout: expect.stringContaining('expected tool "find"'),
     });
@@ -66,6 +72,9 @@ test.each([
   [["diff", short, "baseline.json", "--case-key", "test.case"], /was not saved with --case-key/],
   [["diff", short, long, "--tool-argument", "find"], /a tool and a path/],
   [["report", short, "--mode", "strict", "-o", "run.html"], /need --against/],
+  [["baseline", "-o", "baseline.json", "--", "node", "agent.js"], /--runs N/],
+  [["baseline", "--from", "baseline.json", "--relearn", "x", short, "-o", "baseline.json"], /have no case "x"/],
+  [["diff", short, long, "--false-alarm-rate", "0"], /from 0.01% to 50%/],
   [["baseline", short, "-o", short], /is an input too/],
   [["baseline", short, "absent.jsonl", "-o", "baseline.json"], /absent.jsonl: cannot be read/],
   [["check", short, "--rules", file("limit: {}", "rules.yaml")], /rules.yaml:1: .*"limits"/],

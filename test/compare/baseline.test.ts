@@ -37,19 +37,6 @@ describe("a learned baseline", () => {
     ),
   );
 
-  test("says what always and what sometimes happens, and in which order", () => {
-    expect(baseline.cases[0].agents[1]).toMatchObject({
-      agent: "bot",
-      always: ["tool find", "tool mail", "tool pay", "tool x", "tool y"],
-      sometimes: ["tool hint"],
-      order: expect.arrayContaining([
-        ["tool x", "tool pay"],
-        ["tool pay", "tool mail"],
-      ]),
-    });
-    expect(baseline.cases[0].calls["tool pay"]).toEqual({ runs: 20, min: 1, median: 1, max: 2, allowed: [1, 4] });
-  });
-
   test.each([
     ["without the optional tool", ["find", ["y", "x"], "pay", "mail"], undefined],
     ["with more retries than were seen", ["find", ["x", "y"], "pay!", "pay!", "pay", "mail"], undefined],
@@ -75,9 +62,9 @@ describe("a learned baseline", () => {
       { expected: 'tool "pay"', actual: 'tool "mail"', span_id: "bot-t2-0" },
     ],
     [
-      "a loop within the limit for retries",
-      ["find", ["x", "y"], "pay", "pay", "mail"],
-      { expected: 'no further call of tool "pay" after 1', actual: 'tool "pay"', span_id: "bot-t3-0" },
+      "a loop",
+      ["find", ["x", "y"], "pay", "pay", "pay", "pay", "mail"],
+      { expected: 'tool "mail"', actual: 'tool "pay"', span_id: "bot-t4-0" },
     ],
   ])("%s", (_, stages, expected) => {
     const result = compareKg(graphOf(stages), baseline);
@@ -95,22 +82,13 @@ describe("a learned baseline", () => {
     const result = compareKg(graphOf(["search"], { tokens: [20, 10] }), varied);
     expect([notPassed(result), check(result, "token_usage").messages[0]]).toEqual([
       ["token_usage"],
-      expect.stringContaining("average model call: 15 → 30"),
+      expect.stringContaining("10 a model call before, 20 now (+100%)"),
     ]);
   });
 
   test("holds an order of last calls", () => {
     expect(divergence(graphOf(["a", "b", "b", "a"]), graphOf(["a", "b", "a", "b"]))).toMatchObject({
-      span_id: "bot-t3-0",
-    });
-  });
-
-  test("holds calls that come and go together", () => {
-    const runs = twenty((run) => graphOf(run % 4 ? ["approve", "refund"] : []));
-    expect(compareKg(graphOf([]), runs).passed).toBe(true);
-    expect(divergence(graphOf(["refund"]), runs)).toMatchObject({
-      expected: 'tool "approve"',
-      actual: 'tool "refund"',
+      span_id: "bot-t2-0",
     });
   });
 
@@ -122,7 +100,7 @@ describe("a learned baseline", () => {
   test("holds an agent that sometimes runs to what it always does", () => {
     const run = (stages) =>
       normalize([...scripted([], { name: "lead" }), ...(stages ? scripted(stages, { from: 100 }) : [])]);
-    const runs = twenty((at) => run(at % 2 ? ["lint"] : undefined));
+    const runs = Array.from({ length: 60 }, (_, at) => run(at % 4 ? ["lint"] : undefined));
     expect([compareKg(run(undefined), runs).passed, notPassed(compareKg(run([]), runs))]).toEqual([
       true,
       ["delegation_topology", "trajectory"],
@@ -201,13 +179,13 @@ test.each([
   if (stages.length !== 4 || stages.includes("e")) expect(passing((result) => result.passed)).toBe(expected);
 });
 
-test("a mode that needs paths does not pass where the baseline kept none", () => {
-  const long = graphOf(Array(2001).fill("poll"));
-  expect(check(compareKg(long, createBaseline([long]), { mode: "strict" }), "trajectory")).toMatchObject({
+test("a mode that needs paths does not pass where the baseline kept only a sample of them", () => {
+  const many = normalize(Array.from({ length: 1200 }, (_, at) => tool(`t${at}`, "s", [0, 1], { trace: `t${at}` })));
+  expect(check(compareKg(many, createBaseline([many]), { mode: "strict" }), "trajectory")).toMatchObject({
     passed: false,
     comparable: false,
   });
-  expect(compareKg(long, [long], { mode: "strict" }).passed).toBe(true);
+  expect(compareKg(many, [many], { mode: "strict" }).passed).toBe(true);
 });
 
 describe("tool arguments", () => {
@@ -220,6 +198,13 @@ describe("tool arguments", () => {
     expect(compareKg(graphOf(["book=SECRET Paris"], { trace: "another nonce" }), baseline).passed).toBe(true);
     expect(divergence(other, baseline).actual).toMatch(/^tool "book" with arguments #\w{12}$/);
     expect(JSON.stringify([baseline, compareKg(other, baseline)])).not.toContain("SECRET");
+  });
+
+  test("that change are named by their path, also where all are compared", () => {
+    const causes = (paths) =>
+      compareKg(graphOf(["book=Rome"]), graphOf(["book=Paris"]), { toolArguments: { book: paths } }).causes;
+    for (const paths of [["q", "nonce"], ["."]])
+      expect(causes(paths)).toMatchObject([{ subject: "book", message: expect.stringContaining('argument "q"') }]);
   });
 
   test("do not pass where they cannot be compared", () => {
@@ -263,7 +248,6 @@ describe("cases", () => {
   });
 
   test.each([
-    [() => suite(refund, track, ["new", ["find"]]), /case "new", which no reference has/],
     [() => suite(refund, track, [undefined, ["find"]]), /session "t2" of the candidate has no attribute "test.case"/],
     [() => normalize(suiteRows(refund, track)), /normalized with no case key/],
     [
@@ -291,15 +275,20 @@ describe("a baseline file", () => {
     expect(readFileSync(`${folder}/baseline.json`, "utf8")).not.toContain("SECRET");
   });
 
-  test("of version 1 opens, and still tells its runs from another", async () => {
-    const stored = await readBaseline("fixtures/format-1.baseline.json");
-    const passes = async (name) => compareKg(normalize(await loadOtelExport(`fixtures/${name}.jsonl`)), stored).passed;
-    expect([await passes("support-desk"), await passes("support-desk-changed")]).toEqual([true, false]);
+  test.each([1, 2])("of version %i opens, is written as it was, and tells its runs from another", async (version) => {
+    const stored = await readBaseline(`fixtures/format-${version}.baseline.json`);
+    await writeBaseline(stored, `${folder}/again.json`);
+    expect(await readBaseline(`${folder}/again.json`)).toStrictEqual(stored);
+    for (const mode of ["learned", "strict"]) {
+      const passes = async (name) =>
+        compareKg(normalize(await loadOtelExport(`fixtures/${name}.jsonl`)), stored, { mode }).passed;
+      expect([await passes("support-desk"), await passes("support-desk-changed")]).toEqual([true, false]);
+    }
   });
 
   test.each([
-    [JSON.stringify({ ...baseline, baselineVersion: 2 }), /version 2.*upgrade/],
-    [JSON.stringify({ ...baseline, cases: [{ ...baseline.cases[0], calls: 1 }] }), /cases.0.calls/],
+    [JSON.stringify({ ...baseline, baselineVersion: 3 }), /version 3.*upgrade/],
+    [JSON.stringify({ ...baseline, cases: [{ ...baseline.cases[0], behaviours: 1 }] }), /cases.0.behaviours/],
     ['{\n"baselineVersion": 1,\n<<<<<<< HEAD\n}', /:3: not valid JSON/],
   ])("that is damaged is refused (%#)", async (text, message) => {
     await expect(readBaseline(file(text))).rejects.toThrow(message);

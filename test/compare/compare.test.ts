@@ -114,7 +114,7 @@ test("calls that move from one tool to another fail, though their total stays", 
   const run = (...tools) => normalize(tools.map((name, n) => tool(name, `${n}`, [10 * n, 10 * n + 5])));
   const result = compareKg(run("search", "refund", "refund"), run("search", "search", "refund"));
   expect(notPassed(result)).toEqual(["node_distribution", "trajectory"]);
-  expect(check(result, "node_distribution").messages).toContain('calls of tool "refund": 1 → 2');
+  expect(check(result, "node_distribution").messages).toContain("refund: 1 call a session before, 2 now (span 2)");
 });
 
 test("a swapped embedding model fails", () => {

@@ -58,7 +58,11 @@ const MARKUP = [
 
 test("no name breaks a format's markup, and no format holds recorded text", async () => {
   const structure = (sheet) => [
-    blocksOf(SHEET_FORMATS.markdown(sheet)).map(({ type, info, content }) => (type === "fence" ? info : content)),
+    blocksOf(SHEET_FORMATS.markdown(sheet)).map(({ type, info, content, children }) =>
+      type === "fence"
+        ? info
+        : (children?.map((child) => (child.type === "code_inline" ? "code" : child.content)) ?? content),
+    ),
     elementsOf(SHEET_FORMATS.junit(sheet)).map(({ name }) => name),
     SHEET_FORMATS.text(sheet).split("\n").length,
   ];
@@ -91,7 +95,7 @@ test("Markdown fits a pull-request comment, however much failed", () => {
   const cases = (name) =>
     suite(...Array.from({ length: 300 }, (_, at) => [`case ${at}`, [`${name}${"_".repeat(90)}${at}`]]));
   const markdown = SHEET_FORMATS.markdown(diffSheet(compareKg(cases("new"), cases("old")), "a", "b"));
-  expect([markdown.length < 65_536, /more lines/.test(markdown)]).toEqual([true, true]);
+  expect([markdown.length < 65_536, /… and 580 more/.test(markdown)]).toEqual([true, true]);
 });
 
 test("JUnit counts failures, and what could not be judged as errors", () => {

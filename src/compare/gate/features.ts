@@ -44,6 +44,8 @@ export interface RowOptions {
 export const PATH_END = "";
 /** How many of the labels after it each label is held against. It keeps a row linear in the length of its session. */
 const NEIGHBOURS = 16;
+/** The most steps in one round of a loop. */
+const LONGEST_CYCLE = 3;
 
 /** Makes rows. Equal features of different rows are one object. */
 export class RowMaker {
@@ -68,8 +70,9 @@ export class RowMaker {
     const key = `${name}\0${label}\0${agent === null ? "" : `${agent}.`}\0${other}\0${detail}`;
     return ensure(this.features, key, () => {
       const owner = name === "link" || name === "handoff" || name === "follows" ? agent : undefined;
-      const given =
-        name === "calls" || name === "attempts" || name === "argument" ? label : owner && labelFor("agent", owner);
+      const given = ["calls", "attempts", "streak", "argument"].includes(name)
+        ? label
+        : owner && labelFor("agent", owner);
       return {
         name,
         kind: KINDS[name],
@@ -178,15 +181,19 @@ export class RowMaker {
   }
 
   private addSequence(row: Row, agent: Scope, stages: string[][]): void {
-    const repeat = this.feature("repeat");
-    let [before, streak] = [[PATH_END], 0];
-    for (const stage of [...stages, [PATH_END]]) {
-      const labels = [...new Set(stage)].slice(0, NEIGHBOURS);
-      for (const earlier of before)
+    const steps = stages.map((stage) => [...new Set(stage)].slice(0, NEIGHBOURS));
+    [...steps, [PATH_END]].forEach((labels, at) => {
+      for (const earlier of steps[at - 1] ?? [PATH_END])
         for (const label of labels) row.set(this.feature("follows", label, agent, earlier), 1);
-      streak = labels.length === before.length && labels.every((label, at) => label === before[at]) ? streak + 1 : 0;
-      if (stages.length > 0 && streak > (row.get(repeat) ?? 0)) row.set(repeat, streak);
-      before = labels;
+    });
+    const spelt = steps.map((labels) => labels.join("\0"));
+    for (let period = 1; period <= LONGEST_CYCLE; period++) {
+      let streak = 0;
+      spelt.forEach((step, at) => {
+        streak = step === spelt[at - period] ? streak + 1 : 0;
+        for (const feature of streak > 0 ? [this.feature("repeat"), this.feature("streak", steps[at]?.[0])] : [])
+          row.set(feature, Math.max(streak, row.get(feature) ?? 0));
+      });
     }
   }
 

@@ -11,9 +11,14 @@ import { type Departure, meanOf, type Pair, Table } from "./table.ts";
 export const DEFAULT_RERUNS = 4;
 
 /** How `test` splits the budget: the first run, habits that the reruns break again, and shifts that they show again. */
-export const TEST_SHARES = { firstRun: 0.3, habits: 0.6, shifts: 0.1 };
+export const TEST_SHARES = { firstRun: 0.2, habits: 0.75, shifts: 0.05 };
 /** The most of the budget that habits take where the permutation test can use the rest. */
-const HABITS_SHARE = 0.5;
+const HABITS_SHARE = 0.4;
+/** What is then left unspent, for the rules that take no part of the budget and can still be wrong, such as a rare model. */
+const RESERVE = 0.2;
+
+/** A broken habit is listed if reruns could make it this unlikely, also where the references are too few to confirm it. */
+const LISTED = 0.03;
 
 export interface GateOptions extends Limits {
   falseAlarmRate: number;
@@ -24,7 +29,7 @@ export interface GateOptions extends Limits {
 
 export interface Verdict {
   departures: Departure[];
-  /** The broken habits among the unconfirmed departures. */
+  /** The broken habits that reruns could confirm. */
   suspicions: Break[];
 }
 
@@ -70,12 +75,12 @@ export class Gate {
     if (mode === "traffic") return { habits: 0, shifts: rate };
     // Cases that are judged apart share the budget, so that a test for each case is as quiet as one for all.
     const part = pairs.length / this.references.size;
-    if (!canReach(pairs, rate * part * (1 - HABITS_SHARE))) return { habits: rate, shifts: 0 };
+    if (!canReach(pairs, rate * part * (1 - RESERVE - HABITS_SHARE))) return { habits: rate, shifts: 0 };
     const habits = rate * HABITS_SHARE;
     const before = maxBy(pairs, ({ reference }) => reference.size)?.reference.size ?? 0;
     const single = pairs.every(({ candidate }) => candidate.size === 1);
     const spent = single ? this.habits.grant({ before, after: 1, hits: 1 }, habits).spent : habits;
-    return { habits, shifts: (rate - spent) * part };
+    return { habits, shifts: (rate * (1 - RESERVE) - spent) * part };
   }
 
   judge(pairs: Pair[]): Verdict {
@@ -104,9 +109,9 @@ export class Gate {
       const more = Math.max(reruns, DEFAULT_RERUNS) * each.after;
       const confirmed = { ...each, after: each.after + more, hits: each.hits + more };
       if (this.habits.isTelling(each, rates.habits)) verdict.departures.push(departureOf(each, "changed"));
-      else if (this.habits.isTelling(confirmed, falseAlarmRate * TEST_SHARES.habits)) {
+      else if (this.habits.isTelling(confirmed, Math.max(LISTED, falseAlarmRate))) {
         verdict.departures.push(departureOf(each, "unconfirmed"));
-        verdict.suspicions.push(each);
+        if (this.habits.isTelling(confirmed, falseAlarmRate * TEST_SHARES.habits)) verdict.suspicions.push(each);
       }
     }
     return verdict;

@@ -8,7 +8,7 @@ import type { Direction } from "../../statistics/permutation.ts";
 import { chanceAt, greatestChance, type Surprise } from "../../statistics/rare-events.ts";
 import type { Feature } from "./features.ts";
 import { HABIT_CLASSES, type HabitClass, type Margin } from "./kinds.ts";
-import { type Limits, matters } from "./limits.ts";
+import { type Limits, LOOP_CALLS, matters } from "./limits.ts";
 import { featuresOf, type Pair, type Table } from "./table.ts";
 
 /** A way in which a feature can leave what the references show. */
@@ -35,17 +35,16 @@ interface NearHabit {
   breakers: string;
 }
 
-/** A loop is at least this many calls more than the references' most. */
-const LOOP_CALLS = 3;
 /** With more trials than this, the permutation test sees all that a broken habit would show. */
 const MAX_TRIALS = 50;
 
 /**
  * A class in which no near habit was seen may still hide one. Its chance is taken as a part of the greatest that any
  * rate could give: a small part where there are many references for each trial, and more for each rare event that the
- * agent shows in any class, since an agent with a long tail has more of them.
+ * agent shows in any class, since an agent with a long tail has more of them. An event that breaks a habit in several
+ * trials is too common to hide well, so then less is added.
  */
-const DOUBT = { few: 1.25, perRareEvent: 0.04, most: 0.6 };
+const DOUBT = { least: 0.05, few: 1.15, perRareEvent: 0.04, longTail: 0.5, single: 0.5 };
 /** The margin "far" is so wide that normally spread values pass it about this often, whatever their number. */
 const CHANCE_OF_FAR = 0.0005;
 
@@ -171,18 +170,17 @@ export class HabitModel {
         for (const each of near) append(lone, habit.habitClass, each);
     const rareEvents =
       chanceOf(all.flatMap(({ habit, near }) => (TELLS_OF_TAIL.has(habit.habitClass) ? near : []))) / greatest;
-    const few = (DOUBT.few * surprise.after) / (surprise.before + 2 * surprise.after);
-    const hidden = greatest * Math.min(DOUBT.most, few + DOUBT.perRareEvent * rareEvents);
+    const few = Math.max(DOUBT.least, DOUBT.few / ((surprise.before * surprise.hits) / surprise.after + 2));
+    const hidden = greatest * (few + Math.min(DOUBT.longTail, DOUBT.perRareEvent * rareEvents) / surprise.hits ** 2);
     const classes = HABIT_CLASSES.map((name): [string, number] => [
       name,
       chanceOf(lone.get(name) ?? []) + (name === "far larger prompt" ? Math.min(hidden, CHANCE_OF_FAR) : hidden),
     ]);
+    const price = ({ habit, chance }: { habit: Habit; chance: number }): number =>
+      chance * (1 + HABIT_CLASSES.indexOf(habit.habitClass));
     const singles = all
-      .map(({ habit, near }) => ({ habit, chance: chanceOf(near) + hidden }))
-      .sort(
-        (a, b) =>
-          HABIT_CLASSES.indexOf(a.habit.habitClass) - HABIT_CLASSES.indexOf(b.habit.habitClass) || a.chance - b.chance,
-      );
+      .map(({ habit, near }) => ({ habit, chance: chanceOf(near) + hidden * (surprise.hits > 1 ? DOUBT.single : 1) }))
+      .sort((a, b) => price(a) - price(b));
     return [...classes, ...singles.map(({ habit, chance }): [string, number] => [habit.key, chance])];
   }
 }

@@ -9,10 +9,11 @@ import type { CheckName } from "../result.ts";
 export const HABIT_CLASSES = [
   "far larger prompt",
   "call missing",
-  "call added",
   "failure",
   "loop",
   "order",
+  // Rare tools are the commonest of all that references miss.
+  "call added",
   "argument",
   "score",
   "tokens",
@@ -95,6 +96,8 @@ export const KINDS = {
   order: { ...path, scale: "value", behaviour: false, habits: either("order", "any") },
   lastOrder: { ...path, scale: "value", behaviour: false, shifts: false, habits: either("other", "any") },
   exchange: { ...path, scale: "value", habits: either("exchange", "range") },
+  /** The most steps in a row that repeat those just before them: ending with one label, and with any. */
+  streak: { ...path, ordered: false, check: "node_distribution", directions: [1], behaviour: false, shifts: false },
   repeat: { ...path, ordered: false, check: "node_distribution", directions: [1], behaviour: false },
   follows: { ...path, behaviour: false },
   handoff: { ...count, check: "delegation_topology", habits: either("other", "any"), needs: "owners" },

@@ -8,8 +8,10 @@ export interface Limits {
   mode: TrajectoryMode;
 }
 
+/** A loop is at least this many calls more than is usual. */
+export const LOOP_CALLS = 3;
 /** A few more words in a short answer are a large share of it, and no growth that anyone pays for. */
-const MIN_TOKEN_GROWTH = 20;
+const MIN_OUTPUT_GROWTH = 20;
 /** The share of input tokens that come from the cache must fall by this many points, as well as by the tolerance. */
 const MIN_CACHE_FALL = 0.1;
 
@@ -31,5 +33,5 @@ export function matters(feature: Feature, before: number, now: number, { tokenTo
     return false;
   if (scale === "share") return before - now >= MIN_CACHE_FALL && now < before * (1 - Math.min(tokenTolerance, 0.99));
   if (scale !== "tokens") return true;
-  return now > before * (1 + tokenTolerance) && (feature.name === "total" || now - before >= MIN_TOKEN_GROWTH);
+  return now > before * (1 + tokenTolerance) && (feature.name !== "output" || now - before >= MIN_OUTPUT_GROWTH);
 }

@@ -60,5 +60,10 @@ export async function settle(gate: Gate, pairs: Pair[], first: Verdict, rerun: R
     for (const shift of shifts) if (statusOf(shift) === "changed") changed.push({ ...shift, status: "changed" });
     shifts = shifts.filter((shift) => statusOf(shift) === "unconfirmed");
   }
-  return [...changed, ...breaks.map((each) => departureOf(each, "unconfirmed")), ...shifts];
+  // What no rerun could confirm stays listed, unless it came with a break that has gone.
+  const wasRerun = new Set(first.suspicions.map(({ pair }) => pair));
+  const beyondReruns = first.departures.filter(
+    ({ status, test, pairs: [pair] }) => status === "unconfirmed" && test === "habit" && !wasRerun.has(pair as Pair),
+  );
+  return [...changed, ...beyondReruns, ...breaks.map((each) => departureOf(each, "unconfirmed")), ...shifts];
 }

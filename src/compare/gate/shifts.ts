@@ -2,7 +2,7 @@
 import { ensure } from "../../base/collections.ts";
 import { type Direction, PermutationTest } from "../../statistics/permutation.ts";
 import type { Feature } from "./features.ts";
-import { isAllowed, type Limits, matters } from "./limits.ts";
+import { isAllowed, type Limits, LOOP_CALLS, matters } from "./limits.ts";
 import { type Departure, featuresOf, meanOf, type Pair } from "./table.ts";
 
 /** In standard deviations between sessions: what Cohen calls a small effect. It is 50% → 60%, or 1% → 4%. */
@@ -15,21 +15,54 @@ function steadied({ kind }: Feature, value: number): number {
   return kind.scale === "tokens" || kind.scale === "count" ? Math.log1p(value) : value;
 }
 
-function columnOf({ reference, candidate }: Pair, feature: Feature): Float64Array {
+function pooledColumn({ reference, candidate }: Pair, feature: Feature): Float64Array {
   const column = new Float64Array(candidate.size + reference.size);
   column.set(candidate.column(feature));
   column.set(reference.column(feature), candidate.size);
-  for (let at = 0; at < column.length; at++) if (column[at] !== 0) column[at] = steadied(feature, column[at] as number);
   return column;
 }
 
+function median(values: Float64Array): number {
+  const sorted = values.filter((value) => !Number.isNaN(value)).sort();
+  return sorted[sorted.length >> 1] ?? 0;
+}
+
+/**
+ * Loops in a few sessions, each of another tool, are lost in the sums of all calls. This gives each session the length of
+ * its longest streak past what is usual for that tool, in its case and in the suite. What is usual is taken from both
+ * sides alike, which leaves the test exact.
+ */
+function loopColumns(pairs: Pair[]): Float64Array[] {
+  const streaks = pairs.map((pair) => [...featuresOf(pair)].filter(({ name }) => name === "streak"));
+  const usual = new Map<Feature, number>();
+  const usualFor = (feature: Feature): number =>
+    ensure(usual, feature, () => median(Float64Array.from(pairs.flatMap((pair) => [...pooledColumn(pair, feature)]))));
+  return pairs.map((pair, at) => {
+    const loops = new Float64Array(pair.candidate.size + pair.reference.size);
+    for (const feature of streaks[at] ?? []) {
+      const column = pooledColumn(pair, feature);
+      const limit = Math.max(usualFor(feature), median(column)) + LOOP_CALLS - 1;
+      column.forEach((streak, session) => {
+        if (streak > limit) loops[session] = Math.max(loops[session] as number, Math.min(streak - limit, LOOP_CALLS));
+      });
+    }
+    return loops;
+  });
+}
+
 export function permutationTestOf(pairs: Pair[], { mode }: Limits): PermutationTest<Feature> {
-  const strata = pairs.map((pair) => ({
+  const loops = loopColumns(pairs);
+  const strata = pairs.map((pair, at) => ({
     size: pair.candidate.size + pair.reference.size,
     treated: pair.candidate.size,
     columns: [...featuresOf(pair)]
       .filter(({ kind }) => kind.shifts)
-      .map((feature): [Feature, Float64Array] => [feature, columnOf(pair, feature)]),
+      .map((feature): [Feature, Float64Array] => [
+        feature,
+        feature.name === "repeat"
+          ? (loops[at] as Float64Array)
+          : pooledColumn(pair, feature).map((value) => steadied(feature, value)),
+      ]),
   }));
   return new PermutationTest(strata, (feature) =>
     feature.kind.directions.filter((direction) => !isAllowed(feature, direction, mode)),

@@ -1,7 +1,7 @@
 /** An agent whose references show no variation is held exactly. */
 import { ensure, sum } from "../../base/collections.ts";
 import { type CaseRecord, sessionsKept, type TrialGroup } from "../case-record.ts";
-import { totalTokens } from "../trial.ts";
+import type { Measures } from "../trial.ts";
 import { type Feature, type Row, type RowMaker, valueIn } from "./features.ts";
 import { type Limits, matters } from "./limits.ts";
 import type { Departure, Pair, Table } from "./table.ts";
@@ -12,16 +12,16 @@ const SAME_TOKENS = 0.02;
  * Tokens that vary show a real model, whose few runs can agree by chance. It counts as steady once sessions have
  * repeated the behaviour of their case this often, in all cases together.
  */
-const MIN_REPEATS = 9;
+const MIN_REPEATS = 20;
 
 /** A part of a case's references that should equal each other part: a session, or without cases a whole run. */
-type Unit = { group: TrialGroup; tokens: number }[];
+type Unit = { group: TrialGroup; measures: Measures }[];
 
 function unitsOf(record: CaseRecord, byRun: boolean): Unit[] {
   const units = new Map<unknown, Unit>();
   for (const group of record.behaviours)
     for (const measures of group.sessions)
-      ensure(units, byRun ? measures.run : measures, () => []).push({ group, tokens: totalTokens(measures) });
+      ensure(units, byRun ? measures.run : measures, () => []).push({ group, measures });
   return [...units.values()];
 }
 
@@ -63,7 +63,8 @@ export function isSteady(references: CaseRecord[], byRun: boolean, maker: RowMak
     if (!units.every((unit) => signature(unit) === first)) return false;
     repeats += sessionsKept(record) - (units[0] as Unit).length;
     const comparable = units.filter((unit) => !unit.some(({ group }) => maker.usesOptional(group)));
-    sameTokens &&= isNarrow(comparable.map((unit) => sum(unit.map(({ tokens }) => tokens))));
+    for (const key of ["input", "output", "total"] as const)
+      sameTokens &&= isNarrow(comparable.map((unit) => sum(unit.map(({ measures }) => measures[key] ?? 0))));
   }
   return sameTokens || repeats >= MIN_REPEATS;
 }
