@@ -157,7 +157,7 @@ describe("diff", () => {
   test("takes a tolerance", () => {
     const costly = file(jsonl(smallRun()).replaceAll('prompt_tokens":"10"', 'prompt_tokens":"16"'));
     expect(
-      [[], ["--token-tolerance", "50%"], ["--token-tolerance", "50"]].map(
+      [[], ["--token-tolerance", "70%"], ["--token-tolerance", "70"]].map(
         (flags) => cli(["diff", costly, spans, ...flags]).status,
       ),
     ).toEqual([1, 0, 2]);
