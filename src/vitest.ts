@@ -9,7 +9,7 @@ import { readRules } from "./evaluate/rules/file.ts";
 import type { Rules } from "./evaluate/rules/schema.ts";
 import { checkGraph } from "./graph/document.ts";
 import type { Kg } from "./graph/types.ts";
-import { diffSheet } from "./report/diff-sheet.ts";
+import { causeLine, diffSheet } from "./report/diff-sheet.ts";
 import { toText } from "./report/formats/text.ts";
 import { rulesSheet } from "./report/rules-sheet.ts";
 import type { Sheet } from "./report/sheet.ts";
@@ -65,13 +65,13 @@ expect.extend({
     return toResult(verifySheet({ report, strict: options.strict }), Boolean(this.isNot), "be valid");
   },
   toMatchBaseline(graph: Kg, references: References | FileName, options?: CompareOptions) {
-    return withValueOf<References>(references, readBaseline, (known) =>
-      toResult(
-        diffSheet(compareKg(graph, known, options), "received", "expected"),
-        Boolean(this.isNot),
-        "match the baseline",
-      ),
-    );
+    return withValueOf<References>(references, readBaseline, (known) => {
+      const result = compareKg(graph, known, options);
+      // A test that passes shows no message.
+      for (const cause of result.passed ? result.causes : [])
+        console.warn(`otel-kg: ${cause.status}: ${causeLine(cause)}`);
+      return toResult(diffSheet(result, "received", "expected"), Boolean(this.isNot), "match the baseline");
+    });
   },
   toSatisfyRules(graph: Kg, rules: Rules | FileName) {
     return withValueOf(rules, readRules, (known) =>

@@ -15,7 +15,7 @@ export const toolArgumentsSchema = z
   );
 
 /** A key of this form is a parameter's name. Any other could be data. */
-const PARAMETER = /^[A-Za-z_]\w{0,39}$/;
+const PARAMETER = /^[A-Za-z_]{1,40}\d?$/;
 
 const digestOf = (value: unknown): string => hash("sha256", sortedJson(value)).slice(0, 12);
 

@@ -66,7 +66,7 @@ function sessionBaselineSchema(): z.ZodType<SessionBaseline> {
   const record = z.strictObject({
     case: text.optional(),
     runs: z.int().positive(),
-    omitted: z.strictObject({ sessions: count, behaviours: count }).optional(),
+    omitted: z.strictObject({ sessions: count, behaviours: count, census: text.optional() }).optional(),
     settings: z.array(z.tuple([text.nullable(), z.enum(SETTINGS), text])),
     askedFor: z.array(z.tuple([text, text])),
     behaviours: z.array(group).min(1),

@@ -1,6 +1,7 @@
 /** All that is known of one case on one side: its trials, grouped by behaviour, and the settings that they ran with. */
 import { compareText, ensure, sum } from "../base/collections.ts";
 import { type RunCall, textIn } from "../behaviour/run.ts";
+import { keyOf } from "../graph/ids.ts";
 import type { Behaviour, Example, Measures, Scope, Trial } from "./trial.ts";
 
 export interface TrialGroup extends Behaviour {
@@ -22,8 +23,8 @@ export interface CaseRecord {
   /** Absent where there is no case key. */
   case?: string;
   runs: number;
-  /** What a sample leaves out. */
-  omitted?: { sessions: number; behaviours: number };
+  /** What a sample leaves out. `census` is that of all the sessions, where every run can have had the same. */
+  omitted?: { sessions: number; behaviours: number; census?: string };
   /** Of all sessions, also those that a sample leaves out. */
   settings: Setting[];
   /** A model that answered or was asked for, and the name that was asked for. */
@@ -141,6 +142,13 @@ export function sessionsSeen(record: CaseRecord): number {
   return sessionsKept(record) + (record.omitted?.sessions ?? 0);
 }
 
+/** A digest of how often one run shows each behaviour. `undefined` where the runs must differ in that. */
+export function censusOf({ behaviours, runs, omitted }: CaseRecord): string | undefined {
+  if (omitted) return omitted.census;
+  if (behaviours.some(({ sessions }) => sessions.length % runs !== 0)) return undefined;
+  return keyOf(JSON.stringify(behaviours.map((group) => ({ ...group, sessions: group.sessions.length / runs }))));
+}
+
 /** At most `most` sessions, at even steps through the sorted ones, so that each behaviour keeps its share. */
 export function sampleOf(record: CaseRecord, most: number): CaseRecord {
   const kept = sessionsKept(record);
@@ -155,6 +163,7 @@ export function sampleOf(record: CaseRecord, most: number): CaseRecord {
   const omitted = {
     sessions: sessionsSeen(record) - most,
     behaviours: (record.omitted?.behaviours ?? 0) + record.behaviours.length - behaviours.length,
+    census: name === undefined ? censusOf(record) : undefined,
   };
   return { case: name, runs, omitted, settings, askedFor, behaviours };
 }

@@ -1,6 +1,6 @@
 /** Findings that need no statistics: what is missing, what cannot be judged, and what a mode demands. */
 import { counted, figure, printable, quoted } from "../base/text.ts";
-import { type CaseRecord, sessionsSeen } from "./case-record.ts";
+import { type CaseRecord, censusOf, sessionsSeen } from "./case-record.ts";
 import { findingOfDivergence } from "./departures.ts";
 import { type Finding, lackedByNorm, notJudged } from "./finding.ts";
 import { allowedDirection } from "./gate/limits.ts";
@@ -70,6 +70,7 @@ export function unrecorded({ candidate, baseline, maker, settings }: Sides): Fin
         check: "invalid_rows",
         status: settings.strict ? "changed" : "note",
         subject: `the ${side}`,
+        isNoted: !settings.strict,
         text: `was read with ${counted(count, "unreadable row")} left out`,
       }),
     ),
@@ -116,6 +117,15 @@ export function sessionCount({ reference, candidate }: Pair, { settings }: Sides
   return [
     { check: "node_distribution", status: "changed", subject: "sessions", text, messages: [`Session: ${change}`] },
   ];
+}
+
+/** A sample cannot hold a steady run exactly, but the census of its behaviours can. */
+export function otherCensus({ reference, candidate }: Pair, { settings, maker }: Sides): Finding[] {
+  const census = settings.mode === "learned" && maker.options.optional.size === 0 && reference.record.omitted?.census;
+  if (!census || census === censusOf(candidate.record)) return [];
+  const text =
+    "some do not do what they did; the baseline keeps only a sample, so give the runs themselves to see which, or use --mode traffic";
+  return [{ check: "trajectory", status: "changed", subject: "sessions", text, derived: true }];
 }
 
 /** `works` are what the references' agents did. Unless `isWhole`, a baseline has kept only a sample of it. */

@@ -5,12 +5,20 @@ import { counted } from "../base/text.ts";
 import { LINK_TARGETS, type Link, linkKey } from "../behaviour/topology.ts";
 import { type CaseRecord, sessionsSeen } from "./case-record.ts";
 import { causesOf } from "./causes.ts";
-import { caseCoverage, lackingPaths, lostMeasures, offPaths, sessionCount, typeCounts, unrecorded } from "./certain.ts";
+import {
+  caseCoverage,
+  lackingPaths,
+  lostMeasures,
+  offPaths,
+  otherCensus,
+  sessionCount,
+  typeCounts,
+  unrecorded,
+} from "./certain.ts";
 import { checksOf } from "./checks.ts";
 import { findingsOf, Locator } from "./departures.ts";
-import type { Finding } from "./finding.ts";
+import { type Finding, notJudged } from "./finding.ts";
 import { Gate, TEST_SHARES, type Verdict } from "./gate/gate.ts";
-import { allowedDirection } from "./gate/limits.ts";
 import { settle } from "./gate/reruns.ts";
 import type { Departure, Pair } from "./gate/table.ts";
 import type { Observation } from "./observation.ts";
@@ -22,7 +30,7 @@ import { statsOf, statsOfRanges } from "./stats.ts";
 import { totalsOf } from "./totals.ts";
 import { judgeByRanges } from "./version-1/judge.ts";
 import type { RangeBaseline } from "./version-1/schema.ts";
-import { weatherOf } from "./weather.ts";
+import { type Weather, weatherOf } from "./weather.ts";
 
 const CHECKS: CheckName[] = [
   "agent_coverage",
@@ -39,6 +47,8 @@ const CHECKS: CheckName[] = [
 
 const CLOCK_NOTE =
   "only stated handoffs are compared: agent calls lie too close for the clock to order them; give mock models a delay of 5 ms";
+const TOO_FEW = "the sides have too few sessions for any difference to be told from chance";
+const SOME_CASES_NOTE = "to judge only some cases, name them with --case, or with the option cases";
 const VERSION_1_NOTE =
   "the baseline has version 1, so anything outside its ranges fails, also by chance; save it again for the statistical gate";
 
@@ -115,7 +125,7 @@ export class Comparison {
 
   /** `more` are findings of the caller's own. */
   result(more: Finding[] = []): CompareResult {
-    const { baseline, candidate, only, records, expected, maker, settings } = this.sides;
+    const { baseline, candidate, only, records, expected, maker } = this.sides;
     const pairs = this.suites.flatMap((suite) => suite.pairs);
     const findings = [...this.findings(), ...more];
     const known = new Set(expected);
@@ -129,10 +139,9 @@ export class Comparison {
     const causes = causesOf(findings);
     const notes = [
       ...notesOnSettings(pairs),
-      ...weatherOf(this.suites[0]?.pairs ?? [], settings).notes,
-      ...findings.flatMap(({ check, status, subject, text }) =>
-        check === "invalid_rows" && status === "note" ? `${subject} ${text}` : [],
-      ),
+      ...this.weather().notes,
+      ...findings.flatMap(({ isNoted, subject, text }) => (isNoted ? `${subject} ${text}` : [])),
+      ...(2 * records.length < expected.length ? [SOME_CASES_NOTE] : []),
       ...(maker.options.unordered ? [CLOCK_NOTE] : []),
       ...(baseline.baselineVersion === 1 ? [VERSION_1_NOTE] : []),
       ...this.notes,
@@ -162,6 +171,15 @@ export class Comparison {
     };
   }
 
+  /** Of the cases that can fail, or else of the warn-only ones. */
+  private weather(): Weather {
+    const [failing = [], warning = []] = this.suites.map(({ pairs }) => pairs);
+    const { notes, findings } = weatherOf(failing.length > 0 ? failing : warning, this.sides.settings);
+    const softened = (finding: Finding): Finding =>
+      failing.length > 0 || finding.status === "note" ? finding : { ...finding, status: "warning" };
+    return { notes, findings: findings.map(softened) };
+  }
+
   private isAgainstOneGraph(): boolean {
     const { baseline, only, candidate, settings } = this.sides;
     return Boolean(only && candidate.types) && baseline.caseKey === undefined && settings.mode !== "traffic";
@@ -169,7 +187,7 @@ export class Comparison {
 
   private findings(): Finding[] {
     const { sides } = this;
-    const { baseline, warnOnly, settings } = sides;
+    const { baseline, warnOnly } = sides;
     const ofCases =
       baseline.baselineVersion === 1
         ? byRanges(baseline, sides)
@@ -178,12 +196,7 @@ export class Comparison {
       finding.status !== "unconfirmed" && finding.cases?.every((name) => warnOnly.has(name))
         ? { ...finding, status: "warning" }
         : finding;
-    return [
-      ...caseCoverage(sides),
-      ...ofCases.map(softened),
-      ...unrecorded(sides),
-      ...weatherOf(this.suites[0]?.pairs ?? [], settings).findings,
-    ];
+    return [...caseCoverage(sides), ...ofCases.map(softened), ...unrecorded(sides), ...this.weather().findings];
   }
 
   private findingsOf({ gate, pairs, verdict }: Suite): Finding[] {
@@ -193,6 +206,9 @@ export class Comparison {
     const pathMode = mode === "learned" || mode === "traffic" ? (gate.steady ? "strict" : undefined) : mode;
     const isJudged = ({ feature }: Departure): boolean =>
       feature.name !== "argument" || candidate.lackingArguments.size === 0;
+    // That a new baseline holds a session is a fact, whether or not chance put it there.
+    const accepted = (departure: Departure): Departure =>
+      candidate.isBaseline && departure.test === "habit" ? { ...departure, status: "changed" } : departure;
     const paths = ({ reference: { record }, candidate: own }: Pair): Finding[] =>
       pathMode
         ? offPaths(
@@ -204,11 +220,25 @@ export class Comparison {
           )
         : [];
     return [
-      ...pairs.flatMap((pair) => [...sessionCount(pair, sides), ...lostMeasures(pair, sides), ...paths(pair)]),
-      ...(mode === "traffic" || allowedDirection(mode) === 1
-        ? []
-        : findOtherModels(pairs, baseline.cases as CaseRecord[], maker)),
-      ...findingsOf(verdict.departures.filter(isJudged), new Locator(maker, candidate.examples), !pathMode),
+      ...pairs.flatMap((pair) => [
+        ...sessionCount(pair, sides),
+        ...otherCensus(pair, sides),
+        ...lostMeasures(pair, sides),
+        ...paths(pair),
+      ]),
+      ...findOtherModels(pairs, baseline.cases as CaseRecord[], maker).map(
+        // In traffic a rare fallback can be chance, so the statistics decide.
+        (finding): Finding =>
+          mode === "traffic" ? { ...finding, status: "note", details: undefined, isNoted: true } : finding,
+      ),
+      ...(mode === "traffic" && pairs.length > 0 && gate.ratesFor(pairs).shifts === 0
+        ? [notJudged("node_distribution", TOO_FEW)]
+        : []),
+      ...findingsOf(
+        verdict.departures.filter(isJudged).map(accepted),
+        new Locator(maker, candidate.examples),
+        !pathMode,
+      ),
       ...(this.isAgainstOneGraph() ? pairs.flatMap((pair) => typeCounts(pair, sides)) : []),
     ];
   }

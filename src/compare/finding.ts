@@ -14,6 +14,8 @@ export interface Finding {
   cases?: (string | undefined)[];
   /** It would follow from almost any other change, so it is a cause only where there is none. */
   derived?: boolean;
+  /** It stands among the notes of the result too. */
+  isNoted?: boolean;
   departure?: Departure;
   divergence?: Divergence;
   session?: string;

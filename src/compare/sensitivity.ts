@@ -60,7 +60,12 @@ export function sensitivityOf(baseline: SessionBaseline, settings: Settings): Se
     return [usable.map(([rest]) => rest), usable.map(([, one]) => one).filter((one) => sessionsKept(one) > 0)];
   };
   const whole = new Gate(cases, maker, settings);
-  const result: Sensitivity = { steady: whole.steady, tried: 0, failed: 0, sessions: 0 };
+  const result: Sensitivity = {
+    steady: whole.steady || cases[0]?.omitted?.census !== undefined,
+    tried: 0,
+    failed: 0,
+    sessions: 0,
+  };
   for (let part = 0; part < MAX_TRIED; part++) {
     const [references, candidate] = split(part);
     if (candidate.length === 0) break;

@@ -5,6 +5,7 @@ import { type CaseRecord, MAX_VALUES, type Setting, sessionsSeen } from "./case-
 import { subjectOf, subjectOfScope } from "./describe.ts";
 import type { Finding } from "./finding.ts";
 import type { RowMaker } from "./gate/features.ts";
+import { allowedDirection } from "./gate/limits.ts";
 import type { Pair } from "./gate/table.ts";
 import { labelFor, partsOf } from "./labels.ts";
 import type { Scope } from "./trial.ts";
@@ -36,6 +37,12 @@ export function findOtherModels(pairs: Pair[], references: CaseRecord[], maker: 
       if (setting === "embedding model" && embedders.size > 0 && !embedders.has(value))
         return { ...finding, text: `is new, ${inPlaceOf(embedders)}`, cases: [name] };
       if (setting !== "model" || (models.has(model) && (usual?.size !== 1 || usual.has(model)))) return [];
+      const replaces =
+        usual !== undefined &&
+        !candidate.record.settings.some(
+          ([by, kind, each]) => by === agent && kind === "model" && usual?.has(nameOf(each)),
+        );
+      if (allowedDirection(maker.options.mode) === 1 && !replaces) return [];
       const text = `${models.has(model) ? "is used" : "is new, and used"} by ${subjectOfScope(agent)}${usual ? ` ${inPlaceOf(usual)}` : ""}`;
       return { ...finding, text, cases: [name], details: models.has(model) ? undefined : { extra: [model] } };
     }),

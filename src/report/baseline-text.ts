@@ -12,6 +12,9 @@ export interface BaselineFacts extends Sensitivity {
   uses: [subject: string, share: string][];
 }
 
+/** With fewer references, all of them may have missed something common, which no rerun can show. */
+const ENOUGH_FOR_RERUNS = 5;
+
 function sight({ steady, tried, sessions, newToolIn, tokenGrowth }: Sensitivity): string[] {
   if (steady)
     return [
@@ -25,7 +28,9 @@ function sight({ steady, tried, sessions, newToolIn, tokenGrowth }: Sensitivity)
   return [
     newToolIn === undefined ? "no new or missing tool: one more run cannot tell that from chance" : newTool,
     ...(tokenGrowth === undefined ? [] : [`input tokens that grow by about ${figure(Math.round(tokenGrowth * 100))}%`]),
-    "less than that is at most unconfirmed, and otel-kg test settles it by running again",
+    tried < ENOUGH_FOR_RERUNS
+      ? `smaller changes are at most unconfirmed, and otel-kg test needs ${ENOUGH_FOR_RERUNS} runs here to settle most of them`
+      : "smaller changes are at most unconfirmed, and otel-kg test settles them by running again",
   ];
 }
 

@@ -75,7 +75,9 @@ function verdictOf({ causes, reference_stats }: CompareResult, status: Sheet["st
     count("warning") > 0 && counted(count("warning"), "warning"),
   ].filter(Boolean);
   const advice =
-    count("unconfirmed") > 0 ? ` More runs would tell${command === "test" ? "" : "; otel-kg test makes them"}.` : "";
+    count("unconfirmed") > 0
+      ? ` More references${command === "test" ? "" : ", or the reruns of otel-kg test,"} would tell.`
+      : "";
   return open.length > 0 ? `PASSED: no confirmed change, ${open.join(", ")}.${advice}` : "PASSED: no change";
 }
 

@@ -7,6 +7,7 @@ import { graphOf, scripted } from "../support/scripts.ts";
 import { agent, chat, failed, tool } from "../support/spans.ts";
 
 const times = (count, make) => Array.from({ length: count }, (_, at) => make(at));
+const confirmed = ({ causes }) => ({ causes: causes.filter(({ status }) => status !== "unconfirmed") });
 const lines = ({ causes }) => causes.map(({ status, subject, message }) => `${status} ${subject}: ${message}`);
 
 /** A run of synthetic sessions. Each is `[case, stages, options]`. */
@@ -60,7 +61,7 @@ describe("one budget", () => {
 
 describe("a departure", () => {
   test("across the suite is one cause, with its size and a span", () => {
-    expect(compareKg(varied(9, without("find")), references).causes).toEqual([
+    expect(confirmed(compareKg(varied(9, without("find")), references)).causes).toEqual([
       {
         status: "changed",
         check: "tool_coverage",
@@ -97,12 +98,16 @@ describe("a departure", () => {
   test("that cannot be chance always fails", () => {
     const graph = varied(9);
     graph.nodes.find(({ node_type }) => node_type === "LLM").name = "other";
-    expect(lines(compareKg(graph, references))[0]).toMatch(/^changed model other: is new/);
-    expect(lines(compareKg(varied(9, undefined, 19), references))).toEqual(["changed missing case: it no longer runs"]);
+    for (const mode of ["learned", "superset"])
+      expect(lines(compareKg(graph, references, { mode }))[0]).toMatch(/^changed model other: is new/);
+    expect(lines(confirmed(compareKg(varied(9, undefined, 19), references)))).toEqual([
+      "changed missing case: it no longer runs",
+    ]);
   });
 
   test("is not hidden by a new case, which never passes", () => {
-    const statuses = (change) => compareKg(varied(9, change, 21), references).causes.map(({ status }) => status);
+    const statuses = (change) =>
+      confirmed(compareKg(varied(9, change, 21), references)).causes.map(({ status }) => status);
     expect([statuses(without("pay")), statuses()]).toEqual([["changed", "not judged"], ["not judged"]]);
     expect(compareKg(varied(9, undefined, 21), references).passed).toBe(false);
   });
@@ -126,6 +131,15 @@ describe("a steady agent", () => {
   test("is not one whose three runs agree while their tokens vary", () => {
     const runs = times(3, (at) => graphOf(["find"], { tokens: [100, 20 + at] }));
     expect(lines(compareKg(graphOf(["find", "hint"]), runs))[0]).toMatch(/^unconfirmed hint/);
+  });
+
+  test("fails on the tokens of one session among many", () => {
+    const sessions = (tokens) =>
+      run(
+        times(50, (at) => [undefined, ["find"], { tokens: at ? [10, 5] : tokens }]),
+        { caseKey: undefined },
+      );
+    expect(compareKg(sessions([100, 5]), sessions([10, 5])).passed).toBe(false);
   });
 
   test("fails on trials that leave the mean where it was", () => {
@@ -217,6 +231,17 @@ describe("traffic", () => {
     expect(JSON.stringify(baseline).length).toBeLessThan(30_000);
   });
 
+  test("still holds a steady run exactly", () => {
+    expect([0.5, 0.5002].map((share) => compareKg(day(4000, share), baseline).passed)).toEqual([true, false]);
+  }, 20_000);
+
+  test("is not judged from a few sessions", () => {
+    expect(compareKg(day(4, 1), day(4, 0), { mode: "traffic" })).toMatchObject({
+      passed: false,
+      causes: [{ status: "not judged" }],
+    });
+  });
+
   test("fails on a change that is large enough, and not on one that is only significant", () => {
     const passes = (share) => compareKg(day(2100, share), baseline, { mode: "traffic" }).passed;
     expect([passes(0.5), passes(0.58), passes(0.65)]).toEqual([true, true, false]);
@@ -252,6 +277,16 @@ describe("upkeep", () => {
       false,
       false,
     ]);
+  });
+
+  test("an optional tool hides no growth in tokens or turns", () => {
+    const reference = graphOf(["hint", "find"]);
+    const idle = [
+      ...scripted(["hint", "find"]),
+      ...times(4, (at) => chat(`x${at}`, [1 + at, 1.5 + at], { parent: "bot", tokens: [1, 0] })),
+    ];
+    for (const graph of [graphOf(["hint", "find"], { tokens: [10, 100] }), normalize(idle)])
+      expect(compareKg(graph, reference, { optionalTools: ["hint"] }).passed).toBe(false);
   });
 
   test("a warn-only case fails nothing, and loosens no other", () => {

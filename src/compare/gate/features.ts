@@ -1,5 +1,5 @@
 /** A session as one row of features. */
-import { ensure, increment } from "../../base/collections.ts";
+import { ensure, increment, sum } from "../../base/collections.ts";
 import { labelFor, partsOf, withoutArguments } from "../labels.ts";
 import type { TrajectoryMode } from "../result.ts";
 import { type AgentWork, type Behaviour, type Measures, type Scope, totalTokens } from "../trial.ts";
@@ -113,7 +113,7 @@ export class RowMaker {
       if (name === "calls" && label.startsWith("model ") && this.usesOptional(behaviour))
         set("calls", Number.NaN, label);
     }
-    if (this.usesOptional(behaviour)) set("turns", Number.NaN);
+    if (this.usesOptional(behaviour)) set("turns", this.requiredTurns(behaviour));
     for (const [from, to, how] of behaviour.handoffs ?? [])
       if (how === "stated" || !unordered) set("handoff", 1, labelFor("agent", to), from);
     for (const [label, path, digest] of behaviour.arguments ?? [])
@@ -133,10 +133,11 @@ export class RowMaker {
     const set = (name: KindName, value: number | undefined): unknown =>
       value !== undefined && row.set(this.feature(name), value);
     const turns = turnsIn(behaviour);
-    if (input !== undefined && !this.usesOptional(behaviour)) {
-      set("input", input);
-      set("output", output);
-      set("total", totalTokens(measures));
+    const required = turns > 0 ? this.requiredTurns(behaviour) / turns : 1;
+    if (input !== undefined) {
+      set("input", input * required);
+      set("output", (output ?? 0) * required);
+      set("total", totalTokens(measures) * required);
     }
     set("meanPrompt", input && turns > 0 ? input / turns : undefined);
     set("cache", input ? cached / input : undefined);
@@ -150,6 +151,14 @@ export class RowMaker {
     return (
       optional.size > 0 && agents.some(({ path }) => path.flat().some((label) => optional.has(withoutArguments(label))))
     );
+  }
+
+  /** The model calls, less one for each step that has only optional tools. */
+  private requiredTurns(behaviour: Behaviour): number {
+    const turns = turnsIn(behaviour);
+    if (this.options.optional.size === 0) return turns;
+    const optional = sum(behaviour.agents.map((work) => work.path.length - this.stagesOf(work).length));
+    return Math.max(Math.min(turns, 1), turns - optional);
   }
 
   private withoutSkipped(row: Row): Row {

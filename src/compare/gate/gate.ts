@@ -72,7 +72,7 @@ export class Gate {
   ratesFor(pairs: Pair[]): { habits: number; shifts: number } {
     const { falseAlarmRate, share = 1, mode } = this.options;
     const rate = falseAlarmRate * share;
-    if (mode === "traffic") return { habits: 0, shifts: rate };
+    if (mode === "traffic") return { habits: 0, shifts: canReach(pairs, rate) ? rate : 0 };
     // Cases that are judged apart share the budget, so that a test for each case is as quiet as one for all.
     const part = pairs.length / this.references.size;
     if (!canReach(pairs, rate * part * (1 - RESERVE - HABITS_SHARE))) return { habits: rate, shifts: 0 };

@@ -3,7 +3,7 @@ import { ensure, sum } from "../../base/collections.ts";
 import { type CaseRecord, sessionsKept, type TrialGroup } from "../case-record.ts";
 import type { Measures } from "../trial.ts";
 import { type Feature, type Row, type RowMaker, valueIn } from "./features.ts";
-import { type Limits, matters } from "./limits.ts";
+import { type Limits, LOOP_CALLS, matters } from "./limits.ts";
 import type { Departure, Pair, Table } from "./table.ts";
 
 /** Tokens that differ by less than this share are the same but for an id or a date in the prompt. */
@@ -155,14 +155,15 @@ export function findExactChanges(
           ? [before.of(feature), now.of(feature)]
           : [];
       if (!was || !is) return [];
-      // Trials that move both ways can leave the mean where it was.
-      const moves = isMeasure
-        ? [[was.mean, is.mean]]
-        : [
-            [was.mean, is.mean],
-            [was.most, Math.max(is.most, was.most)],
-            [was.least, Math.min(is.least, was.least)],
-          ];
+      // An optional tool may or may not take a model call of its own.
+      if (feature.name === "turns" && maker.options.optional.size > 0 && Math.abs(is.mean - was.mean) < LOOP_CALLS)
+        return [];
+      // One session is lost in the mean of many, and trials that move both ways can leave it where it was.
+      const moves = [
+        [was.mean, is.mean],
+        [was.most, Math.max(is.most, was.most)],
+        [was.least, Math.min(is.least, was.least)],
+      ];
       const [from, to] = (moves as [number, number][]).find((move) => matters(feature, ...move, limits)) ?? [];
       if (from === undefined || to === undefined) return [];
       return {
