@@ -123,6 +123,8 @@ class SessionWriter {
       cyclicSpanIds: spanIdsWhere(spans, (span) => span.brokenParent === "cycle"),
       conflictingSpanIds: spanIdsWhere(spans, (span) => span.conflicting),
       truncatedSpanIds: spanIdsWhere(spans, (span) => span.truncated),
+      droppedEventSpanIds: spanIdsWhere(spans, (span) => span.droppedEvents),
+      unplacedSpanIds: spanIdsWhere(spans, (span) => span.role === "unplaced"),
       unrecognisedSpanCount: (this.session.calls.length === 0 && spans.length - markers.length) || undefined,
       invalidRowCount: this.session.invalidRows || undefined,
     };

@@ -63,15 +63,17 @@ function applicationOf(spans: SpanEntry[], firstRecord: SpanEntry | undefined): 
 
 /** `undefined` for a group with no call and no session or graph span, such as a health check. */
 export function toSession({ id, isTrace, spans }: SpanGroup, keys: LabelKeys): Session | undefined {
-  if (!spans.some((span) => span.facts)) return undefined;
+  if (!spans.some((span) => span.facts || span.role === "unplaced")) return undefined;
   const records = assembleCalls(spans);
   const calls = records.filter((call) => call.kind !== "handoff");
   const frame = spans.filter(({ facts }) => facts?.kind === "session" || facts?.kind === "graph").sort(byStart);
-  if (calls.length === 0 && frame.length === 0) return undefined;
+  const unplaced =
+    calls.length + frame.length === 0 ? spans.filter(({ role }) => role === "unplaced").sort(byStart) : [];
+  if (calls.length + frame.length + unplaced.length === 0) return undefined;
 
   const bounds = frame.filter(({ facts }) => facts?.kind === "session" || calls.length === 0).map(intervalOf);
-  const { start, end } = extentOf([...calls, ...bounds]);
-  const application = applicationOf(spans, calls[0]?.spans[0] ?? frame[0]);
+  const { start, end } = extentOf([...calls, ...bounds, ...unplaced.map(intervalOf)]);
+  const application = applicationOf(spans, calls[0]?.spans[0] ?? frame[0] ?? unplaced[0]);
   const prefixed = application !== undefined && id.startsWith(`${application}_`);
   const labels = labelsOfSession(id, spans, keys);
   return {

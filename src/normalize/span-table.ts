@@ -25,7 +25,11 @@ export interface SpanEntry {
   facts: Facts | undefined;
   /** Of a span that a dialect knows, and that is no call. */
   wrapperOutcome: Outcome | undefined;
+  /** Of a span that is no call: it looks like agent work all the same, or what runs below it judges the agent. */
+  role: "unplaced" | "evaluator" | undefined;
+  /** The SDK dropped some of its attributes, or of its events. */
   truncated: boolean;
+  droppedEvents: boolean;
   conflicting: boolean;
   /** Its rows beyond the first. */
   repeats: number;
@@ -102,6 +106,8 @@ export class SpanTable {
       facts,
       wrapperOutcome,
       truncated: (asCount(span.row.DroppedAttributesCount) ?? 0) > 0,
+      role: undefined,
+      droppedEvents: false,
       conflicting: false,
       repeats: 0,
       parent: undefined,

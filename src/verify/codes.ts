@@ -33,6 +33,8 @@ export const REMEDIES = {
   conflicting_rows: "Find what writes one span twice with different values. The longer record was used.",
   dropped_attributes:
     "Raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT: the model, usage or session may be among the dropped ones.",
+  dropped_events: "Raise OTEL_SPAN_EVENT_COUNT_LIMIT: messages or an exception may be among the dropped ones.",
+  unplaced_span: "Add a handler that reads this span as a call, or that skips it.",
   no_calls: "Check that the agent framework is instrumented, or add a handler for its spans.",
   invalid_rows: "Export the spans again. Read them without skipping to see the first bad line.",
 

@@ -50,6 +50,8 @@ export interface Facts extends Partial<Pick<Fields, (typeof PLAIN_FIELDS)[number
   requests?: ToolRequest[];
   /** Of a model call. */
   systemPromptDigest?: string;
+  /** Of a model call: the tools that the provider ran itself, and that only the response records. */
+  serverTools?: Facts[];
   /** Of an agent call: the caller's record of it, which the callee's may repeat. */
   client?: boolean;
 }
