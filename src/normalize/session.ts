@@ -3,7 +3,7 @@ import { keyOf } from "../graph/ids.ts";
 import type { NodeProperties } from "../graph/types.ts";
 import type { Micros } from "../spans/time.ts";
 import { assembleCalls } from "./calls/assemble.ts";
-import type { Call } from "./calls/call.ts";
+import { type Call, namesOf } from "./calls/call.ts";
 import { type LabelKeys, labelsOfSession } from "./labels.ts";
 import { byStart, type SpanGroup } from "./span-groups.ts";
 import { endOf, type SpanEntry } from "./span-table.ts";
@@ -25,6 +25,8 @@ export interface Session extends Interval {
   calls: Call[];
   /** The spans that record something other than a call: the session, a graph or a handoff. */
   markers: SpanEntry[];
+  /** The names of the tools whose calls became handoffs, sorted. */
+  handoffTools: string[];
   /** On the earliest session: how many rows of the export were left out. */
   invalidRows?: number;
 }
@@ -66,6 +68,7 @@ export function toSession({ id, isTrace, spans }: SpanGroup, keys: LabelKeys): S
   if (!spans.some((span) => span.facts || span.role === "unplaced")) return undefined;
   const records = assembleCalls(spans);
   const calls = records.filter((call) => call.kind !== "handoff");
+  const handoffs = records.filter((call) => call.kind === "handoff");
   const frame = spans.filter(({ facts }) => facts?.kind === "session" || facts?.kind === "graph").sort(byStart);
   const unplaced =
     calls.length + frame.length === 0 ? spans.filter(({ role }) => role === "unplaced").sort(byStart) : [];
@@ -85,6 +88,7 @@ export function toSession({ id, isTrace, spans }: SpanGroup, keys: LabelKeys): S
     end,
     spans,
     calls,
-    markers: [...frame, ...records.filter((call) => call.kind === "handoff").flatMap((call) => call.spans)],
+    markers: [...frame, ...handoffs.flatMap((call) => call.spans)],
+    handoffTools: [...new Set(handoffs.flatMap(namesOf))].sort(compareText),
   };
 }

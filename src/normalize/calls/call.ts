@@ -16,6 +16,14 @@ export interface Call {
   /** The spans that record it, outermost first. */
   spans: [SpanEntry, ...SpanEntry[]];
   facts: Facts;
+  /** No span records it alone: it is read from the span of the model call whose provider ran it. */
+  derived: boolean;
+  /** Every name that it absorbed, sorted, without its own. */
+  otherNames: readonly string[];
+  /** The names of the evidence on which its records were merged, sorted. */
+  mergeEvidence: readonly string[];
+  /** It judges the run and is no part of it: an evaluator's span, or one below that. */
+  evaluates: boolean;
   start: Micros;
   end: Micros;
   durationNanos: number;
@@ -35,17 +43,20 @@ export interface Call {
   after: readonly Call[];
 }
 
-const NONE: readonly Call[] = [];
+const NONE: readonly never[] = [];
 
 /** A call for each span that records one. `spans` and the result both list parents first. */
 export function callsOf(spans: SpanEntry[]): Call[] {
   const calls: Call[] = [];
   const nearest = new Map<SpanEntry | undefined, Call>();
   const orphans = new Set<SpanEntry | undefined>();
+  const evaluating = new Set<SpanEntry | undefined>();
   for (const span of spans) {
     const { facts, parent } = span;
     const orphaned = span.brokenParent === "missing" || orphans.has(parent);
     if (orphaned) orphans.add(span);
+    const evaluates = span.role === "evaluator" || evaluating.has(parent);
+    if (evaluates) evaluating.add(span);
     let call = nearest.get(parent);
     if (facts && facts.kind !== "graph" && facts.kind !== "session") {
       const own: Call = {
@@ -53,6 +64,10 @@ export function callsOf(spans: SpanEntry[]): Call[] {
         key: keyOf(span.traceId, span.spanId),
         spans: [span],
         facts,
+        derived: false,
+        otherNames: NONE,
+        mergeEvidence: NONE,
+        evaluates,
         start: span.start,
         end: endOf(span),
         durationNanos: span.durationNanos,
@@ -108,4 +123,9 @@ export function chronologically(a: Call, b: Call): number {
 /** By start; of two that start together, the one that encloses the other. */
 export function outermostFirst(a: Call, b: Call): number {
   return a.start - b.start || b.end - a.end || compareText(a.key, b.key);
+}
+
+/** Its own name first, if it has one. */
+export function namesOf({ facts, otherNames }: Call): readonly string[] {
+  return facts.name === undefined ? otherNames : [facts.name, ...otherNames];
 }
