@@ -20,6 +20,7 @@ export interface SpanParts {
   resource: Attributes;
   attributes: Attributes;
   droppedAttributes?: number;
+  droppedEvents?: number;
   events: { time?: bigint; name: string; attributes: Attributes }[];
   links: { traceId: string; spanId: string; attributes: Attributes }[];
 }
@@ -76,5 +77,6 @@ export function makeRow(parts: SpanParts): SpanRow {
     })),
   };
   if (parts.droppedAttributes) row.DroppedAttributesCount = parts.droppedAttributes;
+  if (parts.droppedEvents) row.DroppedEventsCount = parts.droppedEvents;
   return row;
 }

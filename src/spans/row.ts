@@ -24,6 +24,8 @@ export interface SpanRow {
   Links?: { TraceId: string; SpanId: string; Attributes?: Attributes }[];
   /** Not a ClickHouse column: OTLP's count of attributes that the SDK dropped. */
   DroppedAttributesCount?: number;
+  /** The same for events. */
+  DroppedEventsCount?: number;
   [column: string]: unknown;
 }
 

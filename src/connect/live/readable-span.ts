@@ -26,6 +26,7 @@ export function toSpanRow(span: ReadableSpan): SpanRow {
     resource: span.resource.attributes,
     attributes: span.attributes,
     droppedAttributes: span.droppedAttributesCount,
+    droppedEvents: span.droppedEventsCount,
     events: span.events.map(({ time, name, attributes = {} }) => ({ time: toNanos(time), name, attributes })),
     links: span.links.map(({ context, attributes = {} }) => ({
       traceId: context.traceId,

@@ -27,6 +27,7 @@ function fromTags(tags: unknown): Attributes {
 }
 
 const nanosOf = (micros: string | number): bigint => BigInt(micros) * 1000n;
+const countOf = (value: unknown): number => (typeof value === "object" ? 0 : Number(value));
 const textOf = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
 
 /** Jaeger has no place for status, kind and scope, so OpenTelemetry's exporters put them in tags. */
@@ -34,7 +35,6 @@ function toRow(value: unknown, processes: JsonObject): SpanRow {
   const span = checkInput(spanSchema, value, "Jaeger span");
   const tags = fromTags(span.tags);
   const process = span.process ?? processes[span.processID ?? ""];
-  const dropped = tags["otel.dropped_attributes_count"];
   const references = span.references ?? [];
   const parent = references.find(
     ({ refType, traceID }) => refType !== "FOLLOWS_FROM" && (traceID ?? span.traceID) === span.traceID,
@@ -53,7 +53,8 @@ function toRow(value: unknown, processes: JsonObject): SpanRow {
     scopeVersion: textOf(tags["otel.scope.version"] ?? tags["otel.library.version"]),
     resource: isObject(process) ? { ...fromTags(process.tags), "service.name": process.serviceName } : {},
     attributes: tags,
-    droppedAttributes: typeof dropped === "number" ? dropped : undefined,
+    droppedAttributes: countOf(tags["otel.dropped_attributes_count"]),
+    droppedEvents: countOf(tags["otel.dropped_events_count"]),
     events: (span.logs ?? []).map(({ timestamp, fields }) => {
       const { event, ...attributes } = fromTags(fields);
       return { time: timestamp ? nanosOf(timestamp) : undefined, name: textOf(event) ?? "", attributes };

@@ -19,7 +19,8 @@ const SCHEMA = `
     optional string name = 5; optional int32 kind = 6;
     optional fixed64 startTimeUnixNano = 7; optional fixed64 endTimeUnixNano = 8;
     repeated KeyValue attributes = 9; optional uint32 droppedAttributesCount = 10;
-    repeated Event events = 11; repeated Link links = 13; optional Status status = 15;
+    repeated Event events = 11; optional uint32 droppedEventsCount = 12;
+    repeated Link links = 13; optional Status status = 15;
   }
   message Event { optional fixed64 timeUnixNano = 1; optional string name = 2; repeated KeyValue attributes = 3; }
   message Link { optional bytes traceId = 1; optional bytes spanId = 2; repeated KeyValue attributes = 4; }

@@ -26,6 +26,7 @@ const spanSchema = z.object({
   endTimeUnixNano: wholeNumber,
   attributes: anyList,
   droppedAttributesCount: wholeNumber.nullish(),
+  droppedEventsCount: wholeNumber.nullish(),
   events: z.array(z.object({ timeUnixNano: wholeNumber.nullish(), name: optionalText, attributes: anyList })).nullish(),
   links: z.array(z.object({ traceId: optionalText, spanId: optionalText, attributes: anyList })).nullish(),
   status: z.object({ code: z.unknown().optional(), message: optionalText }).nullish(),
@@ -70,6 +71,7 @@ function toRow(value: unknown, resource: Attributes, scope: z.infer<typeof scope
     resource,
     attributes: fromKeyValues(span.attributes),
     droppedAttributes: Number(span.droppedAttributesCount),
+    droppedEvents: Number(span.droppedEventsCount),
     events: (span.events ?? []).map(({ timeUnixNano, name, attributes }) => ({
       time: timeUnixNano ? BigInt(timeUnixNano) : undefined,
       name: name ?? "",
