@@ -1,4 +1,4 @@
-import { readdir, stat } from "node:fs/promises";
+import { readdir, realpath, stat } from "node:fs/promises";
 import { causeOf, InputError } from "./errors.ts";
 
 /** The names in a folder, sorted, without hidden ones. */
@@ -12,6 +12,10 @@ export async function listFolder(folder: string, { mayLack = false } = {}): Prom
 
 export async function isFolder(path: string): Promise<boolean> {
   return (await stat(path).catch(() => undefined))?.isDirectory() === true;
+}
+
+export async function isSameFolder(a: string, b: string): Promise<boolean> {
+  return (await isFolder(a)) && (await isFolder(b)) && (await realpath(a)) === (await realpath(b));
 }
 
 /** Each write listens for signals, and Node warns of more than ten listeners. */

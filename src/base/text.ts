@@ -6,6 +6,16 @@ export function printable(text: string): string {
   return text.replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
+/**
+ * Whole lines made safe for a terminal: tabs and line ends stay. In JSON, Turtle and N-Quads the escapes mean what the
+ * characters did.
+ */
+export function forTerminal(text: string): string {
+  return text.replace(UNPRINTABLE, (char, at) =>
+    char === "\n" || char === "\t" || text.startsWith("\r\n", at) ? char : printable(char),
+  );
+}
+
 const MAX_NAME = 100;
 
 /** Any value of a faulty graph as text. An object is not opened: it could hold recorded text, or refuse to be a string. */

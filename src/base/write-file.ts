@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { rmSync, writeFileSync } from "node:fs";
-import { chmod, mkdir, realpath, rename, stat, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { chmod, mkdir, open, realpath, rename, stat, writeFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { isatty } from "node:tty";
 import { causeOf, OtelKgError, OutputError } from "./errors.ts";
 import { type FileName, pathOf } from "./source.ts";
+import { forTerminal } from "./text.ts";
 
 /** Joins small pieces of text into ones that are worth a system call. */
 export function* inBlocks(pieces: Iterable<string>): Generator<string> {
@@ -18,7 +20,19 @@ export function* inBlocks(pieces: Iterable<string>): Generator<string> {
   yield block;
 }
 
-/** Where a file is written before it replaces its target. A device or a pipe is its own draft: it is not replaced. */
+/** The blocks to write to a descriptor. Only a terminal gets them with their control characters escaped. */
+export function* blocksFor(descriptor: number, pieces: Iterable<string>): Generator<string> {
+  const isTerminal = isatty(descriptor);
+  for (const block of inBlocks(pieces)) yield isTerminal ? forTerminal(block) : block;
+}
+
+/** The descriptor that a path such as /dev/stdout or /dev/fd/3 stands for. */
+export function descriptorOf(path: string): number | undefined {
+  const name = /^\/(?:dev|dev\/fd|proc\/self\/fd)\/(stdout|stderr|\d+)$/.exec(resolve(path))?.[1];
+  return name === undefined ? undefined : ({ stdout: 1, stderr: 2 }[name] ?? Number(name));
+}
+
+/** Where a file is written before it replaces its target. A device, a pipe or a descriptor is its own draft: it is added to. */
 export interface Draft {
   draft: string;
   target: string;
@@ -29,7 +43,7 @@ export interface Draft {
 /** Makes missing folders, and follows a link so that it stays one. */
 export async function draftFor(path: string): Promise<Draft> {
   const existing = await stat(path).catch(() => undefined);
-  if (existing && !existing.isFile()) return { draft: path, target: path };
+  if (existing && (!existing.isFile() || descriptorOf(path) !== undefined)) return { draft: path, target: path };
   const target = existing ? await realpath(path) : path;
   await mkdir(dirname(target), { recursive: true });
   return { draft: join(dirname(target), `.otel-kg-${randomUUID()}.tmp`), target, mode: existing?.mode };
@@ -62,12 +76,17 @@ function onInterrupt(cleanUp: () => void): () => void {
   return forget;
 }
 
+async function append(path: string, pieces: Iterable<string>): Promise<void> {
+  const handle = await open(path, "a");
+  await writeFile(handle, blocksFor(handle.fd, pieces)).finally(() => handle.close());
+}
+
 /** Writes beside the target and renames, so that a failure or a signal leaves an existing file whole, and no other. */
 export async function replaceFile(name: FileName, pieces: Iterable<string>): Promise<void> {
   const path = pathOf(name);
   try {
     const { draft, target, mode } = await draftFor(path);
-    if (draft === target) return await writeFile(target, inBlocks(pieces));
+    if (draft === target) return await append(target, pieces);
     const discard = (): void => rmSync(draft, { force: true });
     const forget = onInterrupt(discard);
     try {

@@ -1,5 +1,4 @@
-import { existsSync, statSync } from "node:fs";
-import { type InputError, OptionsError } from "../base/errors.ts";
+import type { InputError } from "../base/errors.ts";
 import type { Source } from "../base/source.ts";
 import { counted } from "../base/text.ts";
 import { type Input, type InputOptions, openInput, wholeGraph } from "../connect/input.ts";
@@ -55,13 +54,4 @@ export function graphOf(input: Input, content: NormalizeOptions["content"]): Kg 
 
 export async function readGraph(files: string[], flags: InputFlags, content: NormalizeOptions["content"]): Promise<Kg> {
   return graphOf(await readInput(files, flags, content), content);
-}
-
-export function assertNotAnInput(output: string, files: string[]): void {
-  const target = existsSync(output) ? statSync(output) : undefined;
-  const isTarget = (file: string): boolean => {
-    const input = existsSync(file) ? statSync(file) : undefined;
-    return input?.isFile() === true && input.ino === target?.ino && input.dev === target.dev;
-  };
-  if (files.some(isTarget)) throw new OptionsError(`${output} is an input too; writing there would destroy it`);
 }

@@ -22,16 +22,23 @@ import { addVerify } from "./commands/verify.ts";
 import { addWorker } from "./commands/worker.ts";
 import { EXIT } from "./exit.ts";
 import { chosenFormat, withExamples } from "./options.ts";
-import { printError, say } from "./output.ts";
+import { print, printError, say, tell } from "./output.ts";
 
 const { version, description } = createRequire(import.meta.url)("../../package.json");
+
+/** The help or the version, which is printed as any result is. */
+const asked: string[] = [];
 
 const program = new Command("otel-kg")
   .description(description)
   .version(version)
   .enablePositionalOptions()
   .exitOverride()
-  .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, "otel-kg:")) })
+  .configureOutput({
+    writeOut: (text) => asked.push(text),
+    writeErr: tell,
+    outputError: (text, write) => write(text.replace(/^error:/, "otel-kg:")),
+  })
   .showHelpAfterError("(see --help)");
 const GROUPS = {
   "Graphs:": [addNormalize, addVerify, addReport, addQuery],
@@ -56,12 +63,18 @@ async function fail(reason: string): Promise<void> {
   await printError(chosen.name(), reason, chosenFormat(chosen, process.argv.slice(2)));
 }
 
+// A message that cannot be written must not change the exit code.
+process.stderr.on("error", () => {});
+
 try {
-  await program.parseAsync();
+  await program.parseAsync().catch((error) => {
+    if (!(error instanceof CommanderError && error.exitCode === 0)) throw error;
+    return print(asked);
+  });
 } catch (error) {
   if (error instanceof CommanderError) {
-    // Commander has printed its own message, or the help that was asked for.
-    if (error.exitCode !== 0) await fail(error.message.replace(/^error: /, "").replaceAll("\n", " "));
+    // Commander has printed its own message.
+    await fail(error.message.replace(/^error: /, "").replaceAll("\n", " "));
   } else {
     const reason = error instanceof OtelKgError ? error.message : `stopped by an unexpected error: ${causeOf(error)}`;
     say(reason);

@@ -1,8 +1,10 @@
+import { writeFileSync } from "node:fs";
+import { Socket } from "node:net";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { causeOf, OutputError } from "../base/errors.ts";
-import { printable } from "../base/text.ts";
-import { inBlocks } from "../base/write-file.ts";
+import { forTerminal, printable } from "../base/text.ts";
+import { blocksFor } from "../base/write-file.ts";
 import { errorSheet } from "../report/error-sheet.ts";
 import { SHEET_FORMATS, type SheetFormat } from "../report/formats/index.ts";
 import type { Sheet } from "../report/sheet.ts";
@@ -15,12 +17,16 @@ let hasPrinted = false;
 export async function print(pieces: Iterable<string>): Promise<void> {
   progress("");
   hasPrinted = true;
-  await pipeline(Readable.from(inBlocks(pieces)), process.stdout, { end: false }).catch(
-    (error: NodeJS.ErrnoException) => {
-      if (error.syscall === undefined) throw error;
-      if (error.code !== "EPIPE") throw new OutputError(`standard output cannot be written (${causeOf(error)})`);
-    },
-  );
+  const blocks = blocksFor(1, pieces);
+  try {
+    if (process.stdout instanceof Socket) await pipeline(Readable.from(blocks), process.stdout, { end: false });
+    // Node's stream for a file takes a short write for a whole one.
+    else for (const block of blocks) writeFileSync(1, block);
+  } catch (error) {
+    const { syscall, code } = error as NodeJS.ErrnoException;
+    if (syscall === undefined) throw error;
+    if (code !== "EPIPE") throw new OutputError(`standard output cannot be written (${causeOf(error)})`);
+  }
 }
 
 /** Prints a report for a person, or the result that it is made of. */
@@ -56,8 +62,13 @@ export function progress(text: string): void {
   if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text}`);
 }
 
+/** Writes lines for a person to standard error. */
+export function tell(lines: string): void {
+  progress("");
+  process.stderr.write(forTerminal(lines));
+}
+
 /** Writes a message to standard error. */
 export function say(message: string): void {
-  progress("");
-  process.stderr.write(`otel-kg: ${printable(message)}\n`);
+  tell(`otel-kg: ${printable(message)}\n`);
 }

@@ -1,4 +1,5 @@
 /** Runs the user's command and reads what it exports, for the commands that record runs themselves. */
+
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -8,6 +9,7 @@ import { counted } from "../base/text.ts";
 import type { ToolArguments } from "../compare/arguments.ts";
 import type { Observation } from "../compare/observation.ts";
 import { observeRun } from "./comparing.ts";
+import { assertNotAnInput } from "./destination.ts";
 import type { InputFlags } from "./input.ts";
 
 export interface RecordingFlags extends InputFlags {
@@ -22,7 +24,12 @@ export function recordingsOption(): Option {
 export type RunCommand = (cases: readonly string[] | undefined) => Promise<Observation>;
 
 /** A run that fails or loses spans is an error: what it recorded is not what the agent does. */
-export function commandRunner(command: string[], flags: RecordingFlags, toolArguments: ToolArguments): RunCommand {
+export function commandRunner(
+  command: string[],
+  flags: RecordingFlags,
+  toolArguments: ToolArguments,
+  baseline?: string,
+): RunCommand {
   if (!command[0]) throw new OptionsError("give the command to run after --");
   let runs = 0;
   return async (cases) => {
@@ -31,6 +38,7 @@ export function commandRunner(command: string[], flags: RecordingFlags, toolArgu
     const folder = flags.recordings ?? (await mkdtemp(join(tmpdir(), "otel-kg-")));
     try {
       const file = join(folder, `run-${runs}.jsonl`);
+      await assertNotAnInput([file], [baseline]);
       const env = { ...process.env, OTEL_KG_CASES: cases && JSON.stringify(cases) };
       const { exit, interruptedBy, spans, losses } = await record(command, file, { env, stdout: 2 });
       if (interruptedBy) throw new InputError(`${name} was interrupted by ${interruptedBy}`);

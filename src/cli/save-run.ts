@@ -1,14 +1,22 @@
-import { resolve } from "node:path";
+import { join } from "node:path";
 import { OptionsError } from "../base/errors.ts";
+import { isSameFolder, listFolder } from "../base/folder.ts";
 import { quoted } from "../base/text.ts";
 import { TraceStore } from "../evaluate/steps/store.ts";
+import { TRACES_FOLDER } from "../spans/run-files.ts";
 import type { StepTrace } from "../spans/step-trace.ts";
+import { assertNotAnInput } from "./destination.ts";
 
 /** Saves traces unless the folder would then be taken for a run that it is not. `whole` says that they are all of their run. */
 export async function saveRun(folder: string, traces: StepTrace[], inputs: string[], whole: boolean): Promise<void> {
   const store = new TraceStore(folder);
   const stored = await store.list();
-  if (stored.length === 0 && inputs.some((input) => resolve(input) === resolve(folder)))
+  const names = await listFolder(join(folder, TRACES_FOLDER), { mayLack: true });
+  await assertNotAnInput(
+    names.map((name) => join(folder, TRACES_FOLDER, name)),
+    inputs,
+  );
+  if ((await Promise.all(inputs.map((input) => isSameFolder(input, folder)))).includes(true))
     throw new OptionsError(
       `${folder} is the run itself, and copies of its traces there would hide later changes; write to another folder`,
     );

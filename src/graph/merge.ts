@@ -1,11 +1,11 @@
-import { compareText } from "../base/collections.ts";
+import { compareText, groupBy } from "../base/collections.ts";
 import { labelOf } from "../base/text.ts";
 import { checkedGraph } from "./document.ts";
 import { isA } from "./ontology.ts";
 import { Structure } from "./structure.ts";
 import type { Kg, KgEdge, KgNode } from "./types.ts";
 
-/** A Session, and what its graph lists after it. */
+/** A Session, and the nodes and edges that belong to it. */
 export interface Block extends Kg {
   session?: KgNode;
 }
@@ -20,26 +20,59 @@ function inOrder({ session: a }: Block, { session: b }: Block): number {
   );
 }
 
+/**
+ * The block of each node that belongs to a session, by id. What a session owns is its own, whatever else links to it.
+ * Other nodes follow any link, and one without links goes by its `sessionId`.
+ */
+function blocksOf(nodes: KgNode[], edges: KgEdge[]): Map<string, Block> {
+  const sessions = nodes
+    .filter(({ node_type }) => node_type === "Session")
+    .map((session): Block & { session: KgNode } => ({ session, nodes: [], edges: [] }))
+    .sort(inOrder);
+  const homes = new Map<string, Block>(sessions.map((block) => [block.session.id, block]));
+  const ids = new Set(nodes.map(({ id }) => id));
+  const links = edges.filter(({ from_id, to_id }) => ids.has(from_id) && ids.has(to_id));
+  const [outgoing, incoming] = [groupBy(links, ({ from_id }) => from_id), groupBy(links, ({ to_id }) => to_id)];
+  const spread = (linksOf: (id: string) => KgEdge[]): void => {
+    // The loop also visits the entries that it adds.
+    for (const [id, block] of homes) {
+      for (const { from_id, to_id } of linksOf(id)) {
+        const other = from_id === id ? to_id : from_id;
+        if (!homes.has(other)) homes.set(other, block);
+      }
+    }
+  };
+  spread((id) => (outgoing.get(id) ?? []).filter(({ edge_type }) => labelOf(edge_type).startsWith("has")));
+  spread((id) => [...(outgoing.get(id) ?? []), ...(incoming.get(id) ?? [])]);
+  const named = groupBy(sessions, ({ session }) => labelOf(session.sessionId));
+  for (const { id, sessionId } of nodes) {
+    const [only, second] = named.get(labelOf(sessionId)) ?? [];
+    if (only && !second && !homes.has(id)) homes.set(id, only);
+  }
+  return homes;
+}
+
 /** The sessions of some graphs, in order, and the structure that they share. */
 export function splitSessions(graphs: Iterable<Kg>): { blocks: Block[]; structure: Kg } {
   const structure = new Structure();
   const blocks: Block[] = [];
   for (const graph of graphs) {
     const { nodes, edges } = checkedGraph(graph, "mergeKg");
-    const homes = new Map<string, Block | "structure">();
-    const first: Block = { nodes: [], edges: [] };
-    blocks.push(first);
+    const isShared = ({ node_type }: KgNode): boolean => isA(node_type, "StructuralElement");
+    const shared = new Set(nodes.filter(isShared).map(({ id }) => id));
+    const homes = blocksOf(
+      nodes.filter((node) => !isShared(node)),
+      edges,
+    );
+    const rest: Block = { nodes: [], edges: [] };
+    for (const block of new Set([rest, ...homes.values()])) blocks.push(block);
     for (const node of nodes) {
-      if (node.node_type === "Session") blocks.push({ session: node, nodes: [], edges: [] });
-      const home = isA(node.node_type, "StructuralElement") ? "structure" : (blocks.at(-1) as Block);
-      if (home === "structure") structure.add(node);
-      else home.nodes.push(node);
-      homes.set(node.id, home);
+      if (isShared(node)) structure.add(node);
+      else (homes.get(node.id) ?? rest).nodes.push(node);
     }
     for (const edge of edges) {
-      const home = homes.get(edge.from_id) ?? first;
-      if (home === "structure") structure.link(edge.edge_type, edge.from_id, edge.to_id);
-      else home.edges.push(edge);
+      if (shared.has(edge.from_id)) structure.link(edge.edge_type, edge.from_id, edge.to_id);
+      else (homes.get(edge.from_id) ?? rest).edges.push(edge);
     }
   }
   return {

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { MAX_REQUEST_BYTES } from "../../src/connect/record/export-request.ts";
@@ -154,6 +154,44 @@ describe("otel-kg record", () => {
       0,
     );
     expect(await count("out/spans.jsonl")).toBe(12);
+  });
+
+  test("passes on nothing that turns tracing off or makes it unreadable", () => {
+    const removed = ["TRACEPARENT", "OTEL_CONFIG_FILE", "OTEL_EXPORTER_OTLP_TRACES_COMPRESSION"];
+    const env = {
+      ...process.env,
+      ...Object.fromEntries(removed.map((name) => [name, "x"])),
+      OTEL_SDK_DISABLED: "true",
+    };
+    const seen = JSON.parse(cli(recording("c.jsonl", "console.log(JSON.stringify(process.env))"), { env }).stdout);
+    expect([removed.filter((name) => name in seen), seen.OTEL_SDK_DISABLED]).toEqual([[], "false"]);
+  });
+
+  async function started(output) {
+    const script = 'post().then(() => { console.log("ready"); process.stdin.resume(); })';
+    const child = spawn(process.execPath, [CLI, ...recording(output, script)], { cwd: folder });
+    onTestFinished(() => child.stdin.end());
+    await once(child.stdout, "data");
+    return child;
+  }
+
+  test("refuses a file that another recording writes, until that one ends or is killed", async () => {
+    const first = await started("shared.jsonl");
+    const again = () => cli(recording("shared.jsonl", "post().then(() => post())"));
+    expect(again()).toMatchObject({ status: 2, stderr: expect.stringContaining("another recording") });
+    expect(await count("shared.jsonl")).toBe(6);
+    first.kill("SIGKILL");
+    await once(first, "exit");
+    expect([again().status, await count("shared.jsonl")]).toEqual([0, 12]);
+    expect(existsSync(`${folder}/.shared.jsonl.lock`)).toBe(false);
+  });
+
+  test("fails if its file is replaced while it records", async () => {
+    const child = await started("replaced.jsonl");
+    renameSync(file("theirs"), `${folder}/replaced.jsonl`);
+    child.stdin.end();
+    expect((await once(child, "exit"))[0]).toBe(2);
+    expect(readFileSync(`${folder}/replaced.jsonl`, "utf8")).toBe("theirs");
   });
 
   test("does not run the command if it could not write", () => {

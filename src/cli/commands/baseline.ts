@@ -15,9 +15,9 @@ import { assertOneStdin } from "../../connect/input.ts";
 import { type BaselineFacts, baselineLines } from "../../report/baseline-text.ts";
 import { paragraphs } from "../../report/lines.ts";
 import { type BaselineFlags, baselineOptions, observeRuns, withKeysOf } from "../comparing.ts";
-import { assertNotAnInput } from "../input.ts";
+import { assertNotAnInput, outputFile } from "../destination.ts";
 import { repeatable, wholeNumber, withExamples, withInputOptions } from "../options.ts";
-import { print, say } from "../output.ts";
+import { print, say, tell } from "../output.ts";
 import { commandRunner, type RecordingFlags, recordingsOption } from "../recording.ts";
 
 interface Flags extends BaselineFlags, RecordingFlags {
@@ -67,10 +67,10 @@ async function run(inputs: string[], flags: Flags): Promise<void> {
   let runs: Observation[] = [];
   if (flags.runs === undefined) {
     assertOneStdin([...inputs, from ?? ""]);
-    assertNotAnInput(output, inputs);
+    await assertNotAnInput([output], inputs);
     runs = await observeRuns(inputs, reading, toolArguments);
   } else {
-    const runCommand = commandRunner(inputs, reading, toolArguments);
+    const runCommand = commandRunner(inputs, reading, toolArguments, from);
     while (runs.length < flags.runs) {
       say(`run ${runs.length + 1} of ${flags.runs}`);
       runs.push(await runCommand(relearn));
@@ -79,7 +79,7 @@ async function run(inputs: string[], flags: Flags): Promise<void> {
   const baseline = baselineToKeep(runs, update, earlier);
   await (output === "-" ? print([await baselineText(baseline)]) : writeBaseline(baseline, output));
   const heading = `Wrote a baseline of ${counted(baseline.runs, "run")} to ${output === "-" ? "standard output" : printable(output)}`;
-  process.stderr.write(paragraphs([heading, ...baselineLines(factsOf(baseline))]));
+  tell(paragraphs([heading, ...baselineLines(factsOf(baseline))]));
 }
 
 export function addBaseline(program: Command): void {
@@ -87,7 +87,7 @@ export function addBaseline(program: Command): void {
     .command("baseline")
     .description("save what good runs did, for diff and test")
     .argument("[run...]", "spans or graph documents, a file a run; with --runs, the command after --")
-    .requiredOption("-o, --output <file>", "where to write the baseline")
+    .requiredOption("-o, --output <file>", "where to write the baseline", outputFile)
     .option("--runs <count>", "record so many runs of a command", wholeNumber(1))
     .addOption(recordingsOption())
     .option("--from <baseline>", "start from this baseline, and add the runs to it")

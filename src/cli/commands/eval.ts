@@ -1,14 +1,17 @@
 import { join } from "node:path";
 import type { Command } from "commander";
+import { isFolder, isSameFolder } from "../../base/folder.ts";
 import { printable } from "../../base/text.ts";
 import { replaceFile } from "../../base/write-file.ts";
 import type { Evaluation } from "../../evaluate/score/evaluate.ts";
 import { toCsv } from "../../report/csv.ts";
 import { csvRows, reportBlocks, summaryBlocks } from "../../report/evaluation.ts";
 import { blocksText } from "../../report/table.ts";
+import { TRACES_FOLDER } from "../../spans/run-files.ts";
+import { assertNotAnInput, outputFolder } from "../destination.ts";
 import { EXIT } from "../exit.ts";
 import { type BlocksFlag, parseNumber, withExamples } from "../options.ts";
-import { printBlocks, say } from "../output.ts";
+import { printBlocks, say, tell } from "../output.ts";
 import { saveRun } from "../save-run.ts";
 import { RUN_HELP, type ScoringFlags, scorer, withScoringOptions } from "../scoring.ts";
 
@@ -17,18 +20,23 @@ interface Flags extends ScoringFlags, BlocksFlag {
   minScore?: number;
 }
 
-async function write(folder: string, evaluation: Evaluation): Promise<void> {
-  await replaceFile(join(folder, "task_results.csv"), [await toCsv(csvRows(evaluation))]);
-  await replaceFile(join(folder, "summary_metrics.json"), [JSON.stringify(evaluation.summary, null, 2), "\n"]);
-  await replaceFile(join(folder, "evaluation_report.md"), [blocksText(reportBlocks(evaluation), true)]);
-  process.stderr.write(`Wrote the results and the step traces to ${printable(folder)}\n`);
-}
+const RESULTS: Record<string, (evaluation: Evaluation) => string | Promise<string>> = {
+  "task_results.csv": (evaluation) => toCsv(csvRows(evaluation)),
+  "summary_metrics.json": ({ summary }) => `${JSON.stringify(summary, null, 2)}\n`,
+  "evaluation_report.md": (evaluation) => blocksText(reportBlocks(evaluation), true),
+};
 
 async function run(file: string, flags: Flags): Promise<void> {
+  const { output, tasks, classifier } = flags;
   const [evaluation, traces] = await (await scorer(flags))(file);
-  if (flags.output !== undefined) {
-    await saveRun(flags.output, traces, [file], true);
-    await write(flags.output, evaluation);
+  if (output !== undefined) {
+    const results = Object.keys(RESULTS).map((name) => join(output, name));
+    await assertNotAnInput(results, [file, classifier, tasks && (await isFolder(tasks)) ? undefined : tasks]);
+    // A run that is scored in its own folder has its traces there already.
+    const isSaved = (await isSameFolder(file, output)) && (await isFolder(join(output, TRACES_FOLDER)));
+    if (!isSaved) await saveRun(output, traces, [file], true);
+    for (const [name, text] of Object.entries(RESULTS)) await replaceFile(join(output, name), [await text(evaluation)]);
+    tell(`Wrote the results${isSaved ? "" : " and the step traces"} to ${printable(output)}\n`);
   }
   await printBlocks(summaryBlocks(evaluation), evaluation, flags.format);
   if (evaluation.summary.score >= (flags.minScore ?? 0) - 1e-9) return;
@@ -41,7 +49,7 @@ export function addEval(program: Command): void {
     .command("eval")
     .description("score a run's answers, and say why the wrong ones are wrong")
     .argument("<run>", RUN_HELP)
-    .option("-o, --output <folder>", "write the results, a report and the step traces there")
+    .option("-o, --output <folder>", "write the results, a report and the step traces there", outputFolder)
     .option("--min-score <score>", "exit with 1 if the mean score is lower", parseNumber)
     .action(run);
   withExamples(withScoringOptions(command), "otel-kg eval runs/react --gold gold --tasks tasks.yaml -o results");

@@ -15,7 +15,8 @@ import { rdfText } from "../../rdf/serialize.ts";
 import { paragraphs } from "../../report/lines.ts";
 import { toMermaid } from "../../report/mermaid.ts";
 import { coverageLines, runLines } from "../../report/run-text.ts";
-import { assertNotAnInput, graphOf, type InputFlags, readInput } from "../input.ts";
+import { assertNotAnInput, outputFile } from "../destination.ts";
+import { graphOf, type InputFlags, readInput } from "../input.ts";
 import {
   type ContentFlag,
   contentOption,
@@ -25,7 +26,7 @@ import {
   withExamples,
   withInputOptions,
 } from "../options.ts";
-import { print, progress } from "../output.ts";
+import { print, tell } from "../output.ts";
 
 const FORMATS = {
   json: documentText,
@@ -66,9 +67,9 @@ async function textOf(
 async function run(files: string[], flags: Flags): Promise<void> {
   const { output = "-", content } = flags;
   const format = flags.format ?? ENDINGS[extname(output)] ?? "json";
+  await assertNotAnInput([output], files);
   const input = await readInput(files, flags, format === "mermaid" ? "none" : content);
   if (output === "-") return print(await textOf(input, format, flags, () => {}));
-  if (input.builder) assertNotAnInput(output, files);
   const summary = new Summary();
   const size = { nodes: 0, edges: 0 };
   const see = (part: Kg): void => {
@@ -78,8 +79,7 @@ async function run(files: string[], flags: Flags): Promise<void> {
   };
   await replaceFile(output, await textOf(input, format, flags, see));
   const written = `Wrote ${counted(size.nodes, "node")} and ${counted(size.edges, "edge")} to ${printable(output)}`;
-  progress("");
-  process.stderr.write(paragraphs(runLines(summary), coverageLines(input.builder?.coverage), [written]));
+  tell(paragraphs(runLines(summary), coverageLines(input.builder?.coverage), [written]));
 }
 
 export function addNormalize(program: Command): void {
@@ -87,7 +87,7 @@ export function addNormalize(program: Command): void {
     .command("normalize")
     .description("turn spans into a graph")
     .argument("<file...>", FILES_HELP)
-    .option("-o, --output <file>", "write the graph there instead of to standard output")
+    .option("-o, --output <file>", "write the graph there instead of to standard output", outputFile)
     .addOption(
       new Option("--format <format>", "how to write the graph (default: by the output's ending, else json)").choices(
         Object.keys(FORMATS),

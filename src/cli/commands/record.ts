@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { OptionsError } from "../../base/errors.ts";
 import { counted } from "../../base/text.ts";
+import { outputFile } from "../destination.ts";
 import { EXIT } from "../exit.ts";
 import { withExamples } from "../options.ts";
 import { say } from "../output.ts";
@@ -32,7 +33,7 @@ export function addRecord(program: Command): void {
     .command("record")
     .description("run a command and save the spans that it exports over OTLP/HTTP")
     .argument("<command...>", "the program and its arguments, after --")
-    .requiredOption("-o, --output <file>", "where to write the spans, a row a line")
+    .requiredOption("-o, --output <file>", "where to write the spans, a row a line", outputFile)
     .passThroughOptions()
     .action(run);
   withExamples(

@@ -12,7 +12,8 @@ import { diffSheet } from "../../report/diff-sheet.ts";
 import { findingsIn, verifySheet } from "../../report/verify-sheet.ts";
 import type { VerifyReport } from "../../verify/report.ts";
 import { type ComparingFlags, comparingFlagIn, readReference, withComparingOptions } from "../comparing.ts";
-import { assertNotAnInput, readWith } from "../input.ts";
+import { assertNotAnInput, outputFile } from "../destination.ts";
+import { readWith } from "../input.ts";
 import {
   type ContentFlag,
   contentOption,
@@ -34,7 +35,7 @@ async function run(files: string[], flags: Flags, command: Command): Promise<voi
   const idle = against.length === 0 && comparingFlagIn(command);
   if (idle) throw new OptionsError(`options such as ${idle} say how to compare, so they need --against`);
   assertOneStdin([...files, ...against]);
-  assertNotAnInput(output, [...files, ...against]);
+  await assertNotAnInput([output], [...files, ...against, ...(shapes ?? [])]);
   const { pageHtml, pageSession, SessionPool } = await import("../../report/html/index.ts");
   const comparison = against.length > 0 ? await readReference(against, { ...flags, strict: false }) : undefined;
   const observer = comparison && new Observer(labelOfFiles(files), comparison.toolArguments);
@@ -76,7 +77,7 @@ export function addReport(program: Command): void {
     .command("report")
     .description("write one HTML page that shows a run, its findings and what changed")
     .argument("<file...>", FILES_HELP)
-    .requiredOption("-o, --output <file>", "where to write the page")
+    .requiredOption("-o, --output <file>", "where to write the page", outputFile)
     .option("--against <reference...>", "a baseline or good runs to compare with, as diff does")
     .addOption(contentOption("none"))
     .action(run);

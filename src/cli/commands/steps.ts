@@ -3,10 +3,11 @@ import { OptionsError } from "../../base/errors.ts";
 import { counted, printable, quoted } from "../../base/text.ts";
 import { stepBlocks } from "../../report/steps.ts";
 import { validateTrace } from "../../spans/step-trace.ts";
+import { outputFolder } from "../destination.ts";
 import { EXIT } from "../exit.ts";
 import { type InputFlags, readWith } from "../input.ts";
 import { choice, FILES_HELP, withExamples, withInputOptions } from "../options.ts";
-import { printBlocks } from "../output.ts";
+import { printBlocks, tell } from "../output.ts";
 import { saveRun } from "../save-run.ts";
 
 interface Flags extends InputFlags {
@@ -26,7 +27,7 @@ async function run(files: string[], flags: Flags): Promise<void> {
     throw new OptionsError(`there is no task ${quoted(task)}; the ids are such as ${quoted(all[0]?.task_id)}`);
   if (output !== undefined) {
     await saveRun(output, traces, files, task === undefined);
-    process.stderr.write(`Wrote ${counted(traces.length, "step trace")} to ${printable(output)}\n`);
+    tell(`Wrote ${counted(traces.length, "step trace")} to ${printable(output)}\n`);
     return;
   }
   const breakdowns = traces.map((trace) => ({
@@ -49,7 +50,7 @@ export function addSteps(program: Command): void {
     .description("show each session as a step trace, or save the traces as a run's folder")
     .argument("<file...>", FILES_HELP)
     .option("--task <id>", "only this task")
-    .option("-o, --output <folder>", "write normalized_traces/TASK.json there, with all recorded text")
+    .option("-o, --output <folder>", "write normalized_traces/TASK.json there, with all recorded text", outputFolder)
     .option("--show-text", "show thoughts, inputs and observations in the breakdown")
     .addOption(choice("--format <format>", "json prints the traces themselves", ["text", "json"]))
     .action(run);

@@ -14,7 +14,7 @@ interface Flags extends ComparingFlags, RecordingFlags, FormatFlag {
 
 async function run(baseline: string, command: string[], flags: Flags): Promise<void> {
   const { reference, settings, toolArguments, flags: reading } = await readReference([baseline], flags);
-  const runCommand = commandRunner(command, { ...flags, ...reading }, toolArguments);
+  const runCommand = commandRunner(command, { ...flags, ...reading }, toolArguments, baseline);
   const comparison = new Comparison(await runCommand(settings.cases), reference, settings, flags.maxReruns);
   await comparison.settle((cases) => {
     say(`running ${cases ? counted(cases.length, "unconfirmed case") : "the command"} again`);

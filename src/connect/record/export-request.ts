@@ -12,8 +12,8 @@ import { anyList } from "../../spans/containers/schema.ts";
 import type { SpanRow } from "../../spans/row.ts";
 import { Span } from "../../spans/span.ts";
 
-/** The most bytes of one request, before and after inflation. The Collector's default is 20 MiB. */
-export const MAX_REQUEST_BYTES = 64 * MIB;
+/** The most bytes of one request, before and after inflation. A full batch of 4,096 spans may have 64 KiB a span. */
+export const MAX_REQUEST_BYTES = 256 * MIB;
 
 /** A request that is answered with an error status. */
 export class Refusal extends Error {

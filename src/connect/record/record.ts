@@ -3,7 +3,8 @@ import { once } from "node:events";
 import { isatty } from "node:tty";
 import { OptionsError } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
-import { startReceiver, TRACES_PATH } from "./receiver.ts";
+import { environmentFor } from "./environment.ts";
+import { startReceiver } from "./receiver.ts";
 import { SpanFile } from "./span-file.ts";
 
 interface Ending {
@@ -26,26 +27,6 @@ export interface RecordOptions {
 }
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-
-/** Points every standard OTLP exporter at the receiver, whatever was inherited. */
-function environmentFor(url: string, inherited: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const wanted = inherited.OTEL_EXPORTER_OTLP_TRACES_PROTOCOL || inherited.OTEL_EXPORTER_OTLP_PROTOCOL;
-  // Python's exporter would send even loopback requests to a proxy.
-  const noProxy = [...new Set([inherited.no_proxy, inherited.NO_PROXY, "127.0.0.1"])].filter(Boolean);
-  const direct = noProxy.includes("*") ? "*" : noProxy.join(",");
-  const protocol = wanted === "http/json" ? wanted : "http/protobuf";
-  return {
-    ...inherited,
-    OTEL_TRACES_EXPORTER: "otlp",
-    OTEL_TRACES_SAMPLER: "always_on",
-    OTEL_EXPORTER_OTLP_ENDPOINT: url,
-    OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: url + TRACES_PATH,
-    OTEL_EXPORTER_OTLP_PROTOCOL: protocol,
-    OTEL_EXPORTER_OTLP_TRACES_PROTOCOL: protocol,
-    NO_PROXY: direct,
-    no_proxy: direct,
-  };
-}
 
 /** Signals are passed on and the command is awaited, so that what it exports while it shuts down is still recorded. */
 async function runToEnd([program = "", ...args]: string[], env: NodeJS.ProcessEnv, stdout: 1 | 2): Promise<Ending> {

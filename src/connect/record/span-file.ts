@@ -2,6 +2,7 @@ import {
   appendFileSync,
   closeSync,
   createReadStream,
+  existsSync,
   fstatSync,
   ftruncateSync,
   openSync,
@@ -10,19 +11,30 @@ import {
 } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
+import { isatty } from "node:tty";
+import { OutputError } from "../../base/errors.ts";
+import { forTerminal } from "../../base/text.ts";
 import { type Draft, draftFor, unwritable } from "../../base/write-file.ts";
 import { type SpanRow, toJsonLines } from "../../spans/row.ts";
+import { lock } from "./lock.ts";
 
-/** A file of rows that replaces an existing one with its first span, and not before. */
+/** A file of rows that replaces an existing one with its first span, and not before. It has one writer at a time. */
 export class SpanFile {
   spans = 0;
   private bytes = 0;
   private readonly descriptor: number;
   private readonly place: Draft;
+  private readonly unlock?: () => void;
 
   private constructor(place: Draft) {
     this.place = place;
-    this.descriptor = openSync(place.draft, place.draft === place.target ? "a" : "a+", place.mode);
+    this.unlock = place.draft === place.target ? undefined : lock(place.target);
+    try {
+      this.descriptor = openSync(place.draft, place.draft === place.target ? "a" : "a+", place.mode);
+    } catch (error) {
+      this.unlock?.();
+      throw error;
+    }
   }
 
   /** Throws `OutputError` at once if the file could not be written later. */
@@ -38,7 +50,8 @@ export class SpanFile {
   append(rows: SpanRow[]): void {
     if (rows.length === 0) return;
     const { draft, target } = this.place;
-    const text = Buffer.from(toJsonLines(rows));
+    const lines = toJsonLines(rows);
+    const text = Buffer.from(isatty(this.descriptor) ? forTerminal(lines) : lines);
     try {
       appendFileSync(this.descriptor, text);
       if (this.spans === 0 && draft !== target && !this.wasDeleted()) renameSync(draft, target);
@@ -55,6 +68,10 @@ export class SpanFile {
     const { draft, target } = this.place;
     try {
       if (this.spans === 0 || draft === target || !this.wasDeleted()) return;
+      if (existsSync(target))
+        throw new OutputError(
+          `${target}: another process replaced it during the recording, so the spans are not there`,
+        );
       await mkdir(dirname(target), { recursive: true });
       await writeFile(target, createReadStream("", { fd: this.descriptor, start: 0, autoClose: false }));
     } catch (error) {
@@ -62,6 +79,7 @@ export class SpanFile {
     } finally {
       closeSync(this.descriptor);
       if (draft !== target) rmSync(draft, { force: true });
+      this.unlock?.();
     }
   }
 

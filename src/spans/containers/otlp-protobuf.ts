@@ -1,5 +1,6 @@
 import protobuf from "protobufjs";
-import { InputError } from "../../base/errors.ts";
+import { causeOf, InputError } from "../../base/errors.ts";
+import { MAX_NESTING, TOO_DEEP } from "../../base/limits.ts";
 import type { SpanRow } from "../row.ts";
 import { otlpRows } from "./otlp.ts";
 
@@ -41,11 +42,22 @@ const REQUEST = MESSAGES.lookupType("Request");
 const RESOURCE_SPANS = MESSAGES.lookupType("ResourceSpans");
 const SPAN = MESSAGES.lookupType("Span");
 
+/** An event's attribute value is three messages into its span, and each level of maps in it takes three more. */
+const MAX_DEPTH = 3 + 3 * MAX_NESTING;
+
 function decode(type: protobuf.Type, bytes: unknown, options: protobuf.IConversionOptions): Record<string, unknown> {
+  // The library's limits are global, so they are raised only for the length of this call.
+  const { Reader, util } = protobuf;
+  const limits = [Reader.recursionLimit, util.recursionLimit] as const;
+  Reader.recursionLimit = util.recursionLimit = MAX_DEPTH;
   try {
     return type.toObject(type.decode(bytes as Buffer), options);
-  } catch {
-    throw new InputError("the OTLP protobuf data is cut or damaged");
+  } catch (error) {
+    throw new InputError(
+      causeOf(error) === "max depth exceeded" ? TOO_DEEP : "the OTLP protobuf data is cut or damaged",
+    );
+  } finally {
+    [Reader.recursionLimit, util.recursionLimit] = limits;
   }
 }
 

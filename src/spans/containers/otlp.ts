@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { checkInput } from "../../base/check.ts";
+import { InputError } from "../../base/errors.ts";
 import { isObject, type JsonObject } from "../../base/json.ts";
-import { MAX_NESTING } from "../../base/limits.ts";
+import { MAX_NESTING, TOO_DEEP } from "../../base/limits.ts";
 import { makeRow } from "../make-row.ts";
 import type { Attributes, SpanRow } from "../row.ts";
 import type { Container } from "./container.ts";
@@ -34,7 +35,8 @@ const spanSchema = z.object({
 
 /** An `AnyValue`. An integer too long for a number stays a string. */
 function fromAnyValue(value: unknown, depth: number): unknown {
-  if (!isObject(value) || depth > MAX_NESTING) return undefined;
+  if (!isObject(value)) return undefined;
+  if (depth > MAX_NESTING) throw new InputError(TOO_DEEP);
   const { stringValue, intValue, arrayValue, kvlistValue } = value;
   const scalar = stringValue ?? value.boolValue ?? value.doubleValue ?? value.bytesValue ?? intValue;
   if (typeof intValue === "string" && /^-?\d{1,15}$/.test(intValue)) return Number(intValue);
