@@ -1,6 +1,8 @@
 import { groupBy } from "../base/collections.ts";
 import { isObject, parseIfJson } from "../base/json.ts";
 import { inputOf, lastToEnd, outputOf, saidBy } from "./content.ts";
+import { exchangesOf } from "./exchanges.ts";
+import { retriedRequests } from "./retries.ts";
 import { numberIn, type Run, type RunCall, type RunSession, textIn } from "./run.ts";
 
 /** With neither `text` nor `absent`, the spans do not record it. */
@@ -64,7 +66,8 @@ export function answerOf(run: Run, { node, calls }: RunSession): Answer {
     return { text: typeof value === "string" ? value : stated };
   }
   const speaking = calls.filter(
-    ({ kind, name }) => kind === "agent" || kind === "model" || (kind === "tool" && isAnswerTool(name)),
+    ({ kind, name, node }) =>
+      node.evaluates !== true && (kind === "agent" || kind === "model" || (kind === "tool" && isAnswerTool(name))),
   );
   const inside = groupBy(speaking, ({ owner }) => owner ?? null);
   const top = (inside.get(null) ?? []).toSorted(
@@ -75,4 +78,30 @@ export function answerOf(run: Run, { node, calls }: RunSession): Answer {
     if (answer) return answer;
   }
   return {};
+}
+
+/** The answer of each exchange of a conversation, and `answerOf` last. */
+export function answersOf(run: Run, session: RunSession): Answer[] {
+  const last = answerOf(run, session);
+  if (session.node.syntheticTimes) return [last];
+  const retried = retriedRequests(session.calls);
+  const calls = session.calls.filter((call) => !retried.has(call) && call.node.evaluates !== true);
+  const exchanges = exchangesOf(calls);
+  const node = { ...session.node, answer: undefined };
+  const all = [...groupBy(calls, (call) => exchanges.get(call)).values()];
+  const answers = all.flatMap((own, at): Answer[] => {
+    const ending = own.at(-1) as RunCall;
+    // Within one agent call a plain response ends an exchange, and the agent's own output is that of the last.
+    const goesOn = ending.kind === "model" && all[at + 1]?.[0]?.owner === ending.owner;
+    if (goesOn) return [answerWithin(run, ending, new Map()) ?? {}];
+    const top = ending.owner && !own.some(({ owner }) => !owner) ? [topOf(ending)] : [];
+    return [answerOf(run, { node, calls: [...top, ...own] })];
+  });
+  return [...answers.filter(({ call }) => call && call !== last.call), last];
+}
+
+function topOf(call: RunCall): RunCall {
+  let top = call;
+  while (top.owner) top = top.owner;
+  return top;
 }

@@ -161,3 +161,13 @@ export function textIn(value: unknown): string | undefined {
 export function checkedRun(kg: Kg, caller: string): Run {
   return readRun(checkedGraph(kg, caller));
 }
+
+/** The names or ids in a list, where a graph that may be faulty has one. */
+export function textsIn(value: unknown): string[] {
+  return value === undefined ? [] : [value].flat().filter((each) => typeof each === "string");
+}
+
+/** A call's name, and those of the records that were merged into it. */
+export function namesOf({ name, node }: RunCall): string[] {
+  return [name, ...textsIn(node.otherNames)];
+}

@@ -4,6 +4,7 @@ import { InputError } from "../base/errors.ts";
 import { readJson } from "../base/json-items.ts";
 import { type FileName, fileNameSchema, openSource, type Source } from "../base/source.ts";
 import { replaceFile } from "../base/write-file.ts";
+import { UNKNOWN_KINDS } from "../behaviour/unknowns.ts";
 import { type ToolArguments, toolArgumentsSchema } from "./arguments.ts";
 import { type CaseRecord, SETTINGS } from "./case-record.ts";
 import { namesSchema } from "./options.ts";
@@ -57,6 +58,10 @@ function sessionBaselineSchema(): z.ZodType<SessionBaseline> {
     handoffs: z.array(z.tuple([text, text, z.enum(["stated", "inferred"])])).optional(),
     exchanges: counts,
     arguments: z.array(z.tuple([label, text, text])).optional(),
+    interrupted: counts,
+    unanswered: counts,
+    otherNames: z.array(label).optional(),
+    unknown: z.array(z.enum(UNKNOWN_KINDS)).optional(),
     stops: z.record(text, count).optional(),
     unmeasured: amount,
     crashed: flag,

@@ -33,7 +33,7 @@ const KEPT_SESSIONS = { inAll: 1000, ofEachCase: 50 };
 function assertArgumentsFound(runs: Observation[], toolArguments: ToolArguments, isNew: boolean): void {
   for (const [tool, paths] of Object.entries(toolArguments)) {
     const lacking = runs.find(({ lackingArguments }) => lackingArguments.has(tool));
-    if (lacking) throw new InputError(`${lacking.name} records no arguments of tool ${quoted(tool)}`);
+    if (lacking) throw new InputError(`${lacking.name} records no whole arguments of tool ${quoted(tool)}`);
     const absent =
       isNew && paths.find((path) => !runs.some(({ foundArguments }) => foundArguments.has(`${tool}:${path}`)));
     if (absent)

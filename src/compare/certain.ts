@@ -1,6 +1,8 @@
 /** Findings that need no statistics: what is missing, what cannot be judged, and what a mode demands. */
+import { sum } from "../base/collections.ts";
 import { counted, figure, printable, quoted } from "../base/text.ts";
-import { type CaseRecord, censusOf, sessionsSeen } from "./case-record.ts";
+import type { Unknown } from "../behaviour/unknowns.ts";
+import { type CaseRecord, censusOf, sessionsKept, sessionsSeen } from "./case-record.ts";
 import { findingOfDivergence } from "./departures.ts";
 import { type Finding, lackedByNorm, notJudged } from "./finding.ts";
 import { allowedDirection } from "./gate/limits.ts";
@@ -10,6 +12,40 @@ import type { Sides } from "./sides.ts";
 import { totalsOf } from "./totals.ts";
 import type { AgentWork, Measures } from "./trial.ts";
 import { compareTypes } from "./type-counts.ts";
+
+/** In traffic, a window cuts some traces at its edges. So small a share of sessions cannot hide a change that is large enough to fail. */
+const NEGLIGIBLE = 0.01;
+
+const UNKNOWN_WORDS: Record<Unknown["kind"], string> = {
+  unplaced: "spans that may be calls, and that no handler reads",
+  lost: "spans whose parent is missing",
+  unreadable: "unreadable rows",
+  request: "responses that asked for a tool which has no span",
+  dropped: "spans with dropped attributes or events",
+};
+
+/** A candidate that may hide calls is not judged. Neither is any, where all its references may. */
+export function hiddenCalls(
+  record: CaseRecord,
+  side: "candidate" | "reference",
+  { candidate, settings }: Sides,
+): Finding[] {
+  const groups = record.behaviours.filter(({ unknown }) => unknown);
+  const share = sum(groups.map(({ sessions }) => sessions.length)) / sessionsKept(record);
+  const [group] = groups;
+  if (!group || (settings.mode === "traffic" ? share <= NEGLIGIBLE : side === "reference" && share < 1)) return [];
+  const example = side === "candidate" ? candidate.examples.get(group) : undefined;
+  const text = `the ${side} has ${UNKNOWN_WORDS[group.unknown?.[0] ?? "lost"]}`;
+  const messages = [`not comparable: ${text}${example?.unknown ? `: ${example.unknown}` : ""}`];
+  return [
+    {
+      ...notJudged("node_distribution", `${text}; otel-kg verify lists them`, [record.case]),
+      subject: "unknown calls",
+      messages,
+      session: example?.session,
+    },
+  ];
+}
 
 export function caseCoverage({ baseline, candidate, records, expected, warnOnly }: Sides): Finding[] {
   const [ran, known] = [new Set(records.map((record) => record.case)), new Set(expected)];
@@ -51,8 +87,11 @@ export function caseCoverage({ baseline, candidate, records, expected, warnOnly 
   ];
 }
 
-/** What a side does not record. Rows that were left out are a note, and under `strict` a failure. */
-export function unrecorded({ candidate, baseline, maker, settings }: Sides): Finding[] {
+/** What a side does not record. Rows that were left out may hold any call, and under `strict` they fail. */
+export function unrecorded({ candidate, baseline, records, maker, settings }: Sides): Finding[] {
+  const isNegligible = (rows: number, side: string): boolean =>
+    settings.mode === "traffic" &&
+    rows <= NEGLIGIBLE * sum((side === "candidate" ? records : (baseline.cases as CaseRecord[])).map(sessionsSeen));
   const lacks = maker.options.unrecorded;
   const [tool] = [...candidate.lackingArguments].sort();
   const leftOut = Object.entries({ candidate: candidate.invalidRows, reference: baseline.invalidRows ?? 0 }).filter(
@@ -64,13 +103,13 @@ export function unrecorded({ candidate, baseline, maker, settings }: Sides): Fin
     lacks.has("owners") && lackedByNorm("trajectory", "owners of calls"),
     lacks.has("outcomes") && lackedByNorm("failures", "outcomes"),
     lacks.has("tokens") && lackedByNorm("token_usage", "token counts"),
-    tool !== undefined && notJudged("trajectory", `the candidate records no arguments of tool ${quoted(tool)}`),
+    tool !== undefined && notJudged("trajectory", `the candidate records no whole arguments of tool ${quoted(tool)}`),
     ...leftOut.map(
       ([side, count]): Finding => ({
         check: "invalid_rows",
-        status: settings.strict ? "changed" : "note",
+        status: settings.strict ? "changed" : isNegligible(count, side) ? "note" : "not judged",
         subject: `the ${side}`,
-        isNoted: !settings.strict,
+        isNoted: !settings.strict && isNegligible(count, side),
         text: `was read with ${counted(count, "unreadable row")} left out`,
       }),
     ),

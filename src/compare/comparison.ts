@@ -7,6 +7,7 @@ import { type CaseRecord, sessionsSeen } from "./case-record.ts";
 import { causesOf } from "./causes.ts";
 import {
   caseCoverage,
+  hiddenCalls,
   lackingPaths,
   lostMeasures,
   offPaths,
@@ -66,7 +67,7 @@ function byRanges({ cases }: RangeBaseline, sides: Sides): Finding[] {
   return records.flatMap((record) => {
     const ranges = known.get(record.case);
     if (!ranges) return [];
-    const findings = judgeByRanges(ranges, record, maker, settings);
+    const findings = [...judgeByRanges(ranges, record, maker, settings), ...hiddenCalls(record, "candidate", sides)];
     if (mode === "learned" || mode === "traffic") return findings;
     if (ranges.agents.some(({ paths }) => !paths)) return [...findings, lackingPaths(record, mode)];
     const works = ranges.agents.flatMap(({ agent, paths = [] }) => paths.map((path) => ({ agent, path })));
@@ -223,6 +224,8 @@ export class Comparison {
       ...pairs.flatMap((pair) => [
         ...sessionCount(pair, sides),
         ...otherCensus(pair, sides),
+        ...hiddenCalls(pair.candidate.record, "candidate", sides),
+        ...hiddenCalls(pair.reference.record, "reference", sides),
         ...lostMeasures(pair, sides),
         ...paths(pair),
       ]),

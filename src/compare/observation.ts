@@ -26,7 +26,9 @@ export interface Observation {
   invalidRows: number;
   /** What its graph says that it does not record, such as "owners". */
   unrecorded: Set<string>;
-  /** Tools whose arguments were asked for and are not recorded. */
+  /** It has merged calls, and was stored before those kept their other names. */
+  lacksOtherNames?: boolean;
+  /** Tools whose arguments were asked for and are not recorded whole. */
   lackingArguments: Set<string>;
   /** `tool:path` for each argument that was asked for and found. */
   foundArguments: Set<string>;
@@ -58,6 +60,9 @@ export class Observer {
       const caseId = textIn(node.caseId);
       this.calls += calls.length;
       seen.invalidRows += numberIn(node.invalidRowCount) ?? 0;
+      seen.lacksOtherNames ||= calls.some(
+        (call) => call.node.spanIds !== undefined && call.node.mergeEvidence === undefined,
+      );
       seen.caseKey ??= textIn(node.caseKey);
       seen.scoreKey ??= textIn(node.scoreKey);
       for (const what of unrecordedIn([node, ...calls.map((call) => call.node)])) seen.unrecorded.add(what);
@@ -83,7 +88,7 @@ export class Observer {
     const digests = new Map<RunCall, ArgumentDigests>();
     for (const call of this.toolArguments.size > 0 ? calls : []) {
       const paths = call.kind === "tool" ? this.toolArguments.get(call.name) : undefined;
-      const input = paths && inputOf(run, call);
+      const input = paths && !call.node.inputIncomplete ? inputOf(run, call) : undefined;
       if (paths && input === undefined) this.seen.lackingArguments.add(call.name);
       if (!paths || input === undefined) continue;
       const own = digestArguments(input, paths);

@@ -1,5 +1,6 @@
 /** The two sides of a comparison, narrowed to the cases that are judged. */
 import { OptionsError } from "../base/errors.ts";
+import { digestOfCase } from "../graph/ids.ts";
 import { assertCases, assertComplete, assertSessions, learnBaseline } from "./baseline.ts";
 import type { Baseline } from "./baseline-file.ts";
 import { type CaseRecord, pooled } from "./case-record.ts";
@@ -14,11 +15,16 @@ export interface Reference {
   baseline: Baseline;
   /** Where it is a single run. */
   only?: Observation;
+  lacksOtherNames?: boolean;
 }
 
 export function referenceFrom(runs: Observation[], { toolArguments }: Pick<Settings, "toolArguments">): Reference {
   if (runs.length > 1) assertComplete(runs);
-  return { baseline: learnBaseline(runs, { toolArguments }), only: runs.length === 1 ? runs[0] : undefined };
+  return {
+    baseline: learnBaseline(runs, { toolArguments }),
+    only: runs.length === 1 ? runs[0] : undefined,
+    lacksOtherNames: runs.some((run) => run.lacksOtherNames),
+  };
 }
 
 export interface Sides extends Reference {
@@ -37,7 +43,14 @@ export function casesToJudge(run: Observation, baseline: Baseline, { cases, mode
   const [first] = run.cases;
   if (first && run.caseKey === undefined && cases?.length === 1) return [{ ...first, case: cases[0] }];
   if (mode !== "traffic" || cases) assertKey(run, "case", baseline.caseKey);
-  const wanted = run.cases.filter((record) => cases?.includes(record.case as string) ?? true);
+  // References may hold a name for which the candidate has only a digest.
+  const plain = new Map(
+    baseline.cases.flatMap((each) => (each.case === undefined ? [] : [[digestOfCase(each.case), each.case]])),
+  );
+  const named = run.cases.map((record) =>
+    plain.has(record.case as string) ? { ...record, case: plain.get(record.case as string) } : record,
+  );
+  const wanted = named.filter((record) => cases?.includes(record.case as string) ?? true);
   return mode === "traffic" && wanted.length > 0 ? [pooled(wanted, run.examples)] : wanted;
 }
 
@@ -67,7 +80,11 @@ export function sidesOf(candidate: Observation, reference: Reference, settings: 
     mode,
     aliases: aliasesOf(all),
     optional: new Set([...optionalTools, ...settings.optionalTools].map((tool) => labelFor("tool", tool))),
-    unrecorded: new Set([...candidate.unrecorded, ...(reference.only?.unrecorded ?? [])]),
+    unrecorded: new Set([
+      ...candidate.unrecorded,
+      ...(reference.only?.unrecorded ?? []),
+      ...(reference.lacksOtherNames ? ["other names"] : []),
+    ]),
     unordered: all.some((each) => ("behaviours" in each ? each.behaviours : [each]).some(({ unordered }) => unordered)),
   });
   const expected = baseline.cases.map((each) => each.case).filter((name) => mode === "traffic" || isWanted(name));

@@ -2,10 +2,11 @@
 import { compareText, groupBy, increment, sortedRecord } from "../base/collections.ts";
 import { exchangesOf } from "../behaviour/exchanges.ts";
 import { retriedRequests } from "../behaviour/retries.ts";
-import { numberIn, type RunCall, type RunSession, textIn } from "../behaviour/run.ts";
+import { numberIn, type RunCall, type RunSession, textIn, textsIn } from "../behaviour/run.ts";
 import { isAction, stagesOf } from "../behaviour/stages.ts";
 import { hasUnorderedAgents } from "../behaviour/topology.ts";
 import { tokenTotals } from "../behaviour/totals.ts";
+import { type Unknown, unknownsOf } from "../behaviour/unknowns.ts";
 import type { ArgumentDigests } from "./arguments.ts";
 import { labelFor } from "./labels.ts";
 
@@ -34,6 +35,13 @@ export interface Behaviour {
   /** By label: the exchange of its first call, where that is not the first. */
   exchanges?: Record<string, number>;
   arguments?: [label: string, path: string, digest: string][];
+  /** By label: calls that were interrupted, and tools that were asked for and have no span. */
+  interrupted?: Record<string, number>;
+  unanswered?: Record<string, number>;
+  /** The labels under which other records know its tools and agents. */
+  otherNames?: string[];
+  /** Why it may have made calls that its spans do not show. */
+  unknown?: Unknown["kind"][];
   /** Responses that were cut short, by reason. */
   stops?: Record<string, number>;
   /** Model calls that record no usage. */
@@ -72,6 +80,7 @@ export interface Action extends Place {
 /** Where a behaviour can be seen in the spans. */
 export interface Example {
   session: string | undefined;
+  unknown: string | undefined;
   start: number;
   /** By agent: its path with the spans, and its own last span. */
   routes: Map<Scope, { stages: Action[][]; end: Place }>;
@@ -98,7 +107,7 @@ const stopOf = (call: RunCall): string | undefined =>
   hasFailed(call) ? undefined : CUT_SHORT.get(call.node.finishReason);
 const ifAny = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);
 
-function tally(calls: RunCall[], keyOf: (call: RunCall) => string | undefined): Record<string, number> | undefined {
+function tally<T>(calls: T[], keyOf: (call: T) => string | undefined): Record<string, number> | undefined {
   const counts = new Map<string, number>();
   for (const call of calls) {
     const key = keyOf(call);
@@ -163,7 +172,7 @@ function measuresOf({ node, calls }: RunSession, retried: number): Measures {
 /** `digests` has the tool calls whose arguments are compared. */
 export function trialOf(session: RunSession, digests: Map<RunCall, ArgumentDigests>): Trial {
   const { node } = session;
-  const retried = retriedRequests(session.calls);
+  const [retried, unknowns] = [retriedRequests(session.calls), unknownsOf(session)];
   const calls = retried.size > 0 ? session.calls.filter((call) => !retried.has(call)) : session.calls;
   const labelOfAction = (call: RunCall): string =>
     labelOfCall(call) + (digests.has(call) ? ` #${digests.get(call)?.whole}` : "");
@@ -202,6 +211,18 @@ export function trialOf(session: RunSession, digests: Map<RunCall, ArgumentDiges
         byPath.map((each): [string, string, string] => [labelOfCall(call), ...each]),
       ),
     ),
+    interrupted: tally(calls, (call) =>
+      call.kind === "tool" && call.node.interrupted ? labelOfCall(call) : undefined,
+    ),
+    unanswered: tally(unknowns, ({ tool }) => (tool === undefined ? undefined : labelFor("tool", tool))),
+    otherNames: distinctSorted(
+      calls.filter(isAction).flatMap(({ kind, node }) => textsIn(node.otherNames).map((name) => labelFor(kind, name))),
+    ),
+    unknown: distinctSorted(
+      unknowns
+        .filter(({ hides, tool, kind }) => hides !== "details" && tool === undefined && kind !== "unreadable")
+        .map(({ kind }) => kind),
+    ),
     stops: tally(calls, stopOf),
     unmeasured: tokenTotals(calls).unmeasuredCalls || undefined,
     // A session that fails with a top-level call is counted with that call.
@@ -214,6 +235,7 @@ export function trialOf(session: RunSession, digests: Map<RunCall, ArgumentDiges
   });
   const example = (): Example => ({
     session: textIn(node.sessionId),
+    unknown: unknowns.find(({ kind, tool }) => tool === undefined && behaviour.unknown?.includes(kind))?.reason,
     start: numberIn(node.startTime) ?? 0,
     routes: new Map(
       scopes.map(({ agent, stages, last }) => [

@@ -13,3 +13,8 @@ export function isOwnId(id: unknown): boolean {
 export function nodeId(prefix: string, key: string): string {
   return `${prefix}-${key}`;
 }
+
+/** Stands for the name of a case that may be recorded text. */
+export function digestOfCase(name: string): string {
+  return `#${keyOf(name).slice(0, 12)}`;
+}

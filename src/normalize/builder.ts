@@ -5,9 +5,10 @@ import { counted, quoted } from "../base/text.ts";
 import type { Kg } from "../graph/types.ts";
 import type { Span } from "../spans/span.ts";
 import { Catalog } from "./catalog.ts";
-import { type Coverage, CoverageCounter, mostSkipped } from "./coverage.ts";
+import { type Coverage, CoverageCounter } from "./coverage.ts";
 import type { Handler } from "./handlers/handler.ts";
 import { type LabelKeys, LabelReader } from "./labels.ts";
+import { OTHER_NAMES } from "./name-counts.ts";
 import { Dispatcher } from "./read/dispatch.ts";
 import { isInShard, isSelected, type Selection, type Shard } from "./selection.ts";
 import { inSessionOrder, type Session, type SessionPlace, toSession } from "./session.ts";
@@ -48,12 +49,14 @@ const optionsSchema = z.strictObject({
   invalidRows: z.int().nonnegative().optional(),
 });
 
-export function nothingRecognised(coverage: Coverage, isSelection = false): InputError {
+export function nothingRecognised(coverage: Coverage, isSelection = false, examples = coverage.skipped): InputError {
   if (coverage.spans === 0) return new InputError(isSelection ? "no session matches" : "there are no spans");
-  const names = mostSkipped(coverage).slice(0, 3);
+  const names = Object.keys(examples)
+    .filter((name) => name !== OTHER_NAMES)
+    .slice(0, 3);
   return new InputError(
     `none of the ${counted(coverage.spans, "span")} is recognised as an agent, model or tool call ` +
-      `(they have names such as ${names.map(([name]) => quoted(name)).join(", ")}); ` +
+      `(they have names such as ${names.map(quoted).join(", ")}); ` +
       "check that the agent framework is instrumented, or add a handler for these spans",
   );
 }
@@ -72,7 +75,7 @@ export class GraphBuilder {
   earliest: SessionPlace | undefined;
   private readonly labelKeys: LabelKeys;
   private readonly table: SpanTable;
-  private readonly counter = new CoverageCounter();
+  readonly counter = new CoverageCounter();
 
   /** Past `memoryBudget` bytes, spans wait in a temporary file. */
   constructor(options: NormalizeOptions = {}, memoryBudget = Number.POSITIVE_INFINITY) {
@@ -85,6 +88,7 @@ export class GraphBuilder {
       new LabelReader(this.labelKeys, content === "full"),
     );
     this.invalidRows = invalidRows;
+    this.counter.keepsNames = content === "full";
   }
 
   add(span: Span): void {
@@ -118,7 +122,9 @@ export class GraphBuilder {
       }
     }
     if (!first && !this.shard)
-      throw nothingRecognised(this.coverage, this.selection !== undefined).at({ file: this.origin });
+      throw nothingRecognised(this.coverage, this.selection !== undefined, this.counter.examples.toRecord()).at({
+        file: this.origin,
+      });
     if (first?.own) yield { ...first.session, invalidRows: this.invalidRows };
     else if (first) this.invalidRows = 0;
   }

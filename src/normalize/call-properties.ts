@@ -1,5 +1,6 @@
 import type { NodeProperties } from "../graph/types.ts";
 import type { Call } from "./calls/call.ts";
+import { safeCallName, safeErrorType, safeFinishReason } from "./safe-names.ts";
 import type { Interval } from "./session.ts";
 
 /** Unix seconds and milliseconds, as the graph has them. */
@@ -7,29 +8,45 @@ export function timesOf({ start, end }: Interval, durationNanos = (end - start) 
   return { startTime: start / 1e6, endTime: end / 1e6, duration: durationNanos / 1e6 };
 }
 
-/** A model goes by the name that was asked for, and by the one that answered only where that is all there is. */
+/**
+ * A model goes by the name that was asked for, and by the one that answered only where that is all there is. A name that
+ * a tool ran under is a program's; any other may be a model's invention, or a span's title.
+ */
 export function nameOf({ kind, facts, spans }: Call): string | undefined {
-  return facts.name ?? (kind === "llm" ? facts.responseModel : spans[0].name || undefined);
+  const name = facts.name ?? (kind === "llm" ? facts.responseModel : spans[0].name || undefined);
+  const isTrusted = kind === "llm" || kind === "agent" || (kind === "tool" && facts.outcome.success === true);
+  return name === undefined || isTrusted ? name : safeCallName(name);
 }
 
-function modelProperties(call: Call): NodeProperties {
+/** `ran` are the names of the session's tool calls. */
+export function requestedToolsOf({ facts }: Call, ran: ReadonlySet<unknown>): string[] | undefined {
+  const requested = facts.requests?.flatMap(({ name }) =>
+    name === undefined ? [] : ran.has(name) ? name : safeCallName(name),
+  );
+  return requested?.length ? requested : undefined;
+}
+
+/** Gemini and others say "stop" where OpenAI says "tool_calls". */
+export function finishReasonOf({ facts }: Call): string | undefined {
+  return facts.finishReason === "stop" && facts.requests ? "tool_call" : safeFinishReason(facts.finishReason);
+}
+
+function modelProperties(call: Call, ran: ReadonlySet<unknown>): NodeProperties {
   const { facts } = call;
-  const requested = facts.requests?.map((request) => request.name).filter((name) => name !== undefined);
   return {
     requestModel: facts.name,
     responseModel: facts.responseModel,
     modelUnrecorded: nameOf(call) === undefined || undefined,
     servedBy: facts.provider,
     temperature: facts.temperature,
-    // Gemini and others say "stop" where OpenAI says "tool_calls".
-    finishReason: facts.finishReason === "stop" && facts.requests ? "tool_call" : facts.finishReason,
+    finishReason: finishReasonOf(call),
     responseId: facts.responseId,
     systemPromptDigest: facts.systemPromptDigest,
-    requestedTools: requested?.length ? requested : undefined,
+    requestedTools: requestedToolsOf(call, ran),
   };
 }
 
-export function propertiesOf(call: Call, sessionId: string): NodeProperties {
+export function propertiesOf(call: Call, sessionId: string, ran: ReadonlySet<unknown>): NodeProperties {
   const { facts, spans, kind } = call;
   const { outcome, usage } = facts;
   const { startTime, endTime, duration } = timesOf(call, call.durationNanos);
@@ -43,9 +60,14 @@ export function propertiesOf(call: Call, sessionId: string): NodeProperties {
     spanId: spans[0].spanId,
     parentSpanId: spans[0].parentSpanId,
     spanIds: spans.length > 1 ? spans.map((span) => span.spanId) : undefined,
+    otherNames: call.otherNames.length > 0 ? [...new Set(call.otherNames.map(safeCallName))] : undefined,
+    mergeEvidence: call.mergeEvidence.length > 0 ? [...call.mergeEvidence] : undefined,
+    inputIncomplete: facts.input?.opaque,
+    outputIncomplete: facts.output?.opaque,
+    evaluates: call.evaluates || undefined,
     success: outcome.success,
     interrupted: outcome.interrupted,
-    errorType: outcome.errorType,
+    errorType: safeErrorType(outcome.errorType),
     errorMessage: outcome.errorMessage?.text,
     agentRole: facts.role,
     phase: facts.phase,
@@ -60,5 +82,5 @@ export function propertiesOf(call: Call, sessionId: string): NodeProperties {
     toolCallId: kind === "tool" ? facts.toolCallId : undefined,
     requestModel: kind === "processing" ? facts.model : undefined,
   };
-  return kind === "llm" ? Object.assign(properties, modelProperties(call)) : properties;
+  return kind === "llm" ? Object.assign(properties, modelProperties(call, ran)) : properties;
 }

@@ -1,4 +1,6 @@
-import { increment, sortedRecord, sum } from "../base/collections.ts";
+import { sum } from "../base/collections.ts";
+import { NameCounts } from "./name-counts.ts";
+import { safeSpanName } from "./safe-names.ts";
 import type { Session } from "./session.ts";
 import type { SpanGroup } from "./span-groups.ts";
 import type { SpanEntry } from "./span-table.ts";
@@ -11,7 +13,7 @@ export interface Coverage {
   used: number;
   /** Further records of a call that another span gave. */
   merged: number;
-  /** The rest, counted by span name. */
+  /** The rest, counted by span name. Without recorded text, a name keeps only its known words. */
   skipped: Record<string, number>;
   /** Rows beyond the first of their span. */
   repeatedRows: number;
@@ -26,13 +28,18 @@ export interface Coverage {
 /** Adds up the coverage, a group of spans at a time. */
 export class CoverageCounter {
   private readonly totals = { spans: 0, used: 0, merged: 0, repeatedRows: 0, conflictingRepeats: 0, missingParents: 0 };
-  private readonly skipped = new Map<string, number>();
+  private readonly skipped = new NameCounts();
+  /** A few skipped names that look like a program's, for an error that must say what it saw. */
+  readonly examples = new NameCounts(3);
+  /** Whether skipped names are counted as they are. */
+  keepsNames = false;
 
   count({ spans }: SpanGroup, session: Session | undefined): void {
     const { totals } = this;
     const accounted = new Set<SpanEntry>(session?.markers);
     totals.used += accounted.size;
     for (const call of session?.calls ?? []) {
+      if (call.derived) continue;
       totals.used++;
       totals.merged += call.spans.length - 1;
       for (const span of call.spans) accounted.add(span);
@@ -42,7 +49,10 @@ export class CoverageCounter {
       totals.repeatedRows += span.repeats;
       if (span.conflicting) totals.conflictingRepeats++;
       if (span.brokenParent === "missing") totals.missingParents++;
-      if (!accounted.has(span)) increment(this.skipped, span.name);
+      if (accounted.has(span)) continue;
+      this.skipped.add(this.keepsNames ? span.name : safeSpanName(span.name));
+      if (totals.used === 0)
+        this.examples.add(/^[A-Za-z_][A-Za-z_./-]{0,60}$/.test(span.name) ? span.name : safeSpanName(span.name));
     }
   }
 
@@ -52,18 +62,13 @@ export class CoverageCounter {
       spans,
       used,
       merged,
-      skipped: sortedRecord(this.skipped),
+      skipped: this.skipped.toRecord(),
       repeatedRows,
       conflictingRepeats,
       missingParents,
       invalidRows,
     };
   }
-}
-
-/** The skipped names with their counts, the most frequent first. */
-export function mostSkipped({ skipped }: Coverage): [name: string, count: number][] {
-  return Object.entries(skipped).sort(([, a], [, b]) => b - a);
 }
 
 export const COVERAGE_COUNTS = [
@@ -77,9 +82,8 @@ export const COVERAGE_COUNTS = [
 ] as const;
 
 export function joinCoverage(all: Coverage[]): Coverage {
-  const skipped = new Map<string, number>();
-  for (const [name, count] of all.flatMap((coverage) => Object.entries(coverage.skipped)))
-    increment(skipped, name, count);
+  const skipped = new NameCounts();
+  for (const [name, count] of all.flatMap((coverage) => Object.entries(coverage.skipped))) skipped.add(name, count);
   const totals = COVERAGE_COUNTS.map((key) => [key, sum(all.map((coverage) => coverage[key]))]);
-  return { ...all[0], ...Object.fromEntries(totals), skipped: sortedRecord(skipped) };
+  return { ...all[0], ...Object.fromEntries(totals), skipped: skipped.toRecord() };
 }

@@ -2,11 +2,12 @@
 import { assignDefined } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
-import { keyOf } from "../graph/ids.ts";
+import { digestOfCase } from "../graph/ids.ts";
 import { PROPERTIES } from "../graph/ontology.ts";
 import type { NodeProperties } from "../graph/types.ts";
 import type { Span } from "../spans/span.ts";
 import { asBoolean, asJson, asNumber, asText } from "./read/values.ts";
+import { holdsName } from "./safe-names.ts";
 import { byStart } from "./span-groups.ts";
 import type { SpanEntry } from "./span-table.ts";
 
@@ -33,13 +34,13 @@ const STEP_TRACE_SOURCES: Source[] = [
   ["eval.trace.extra", "extraFields", asText],
 ];
 
-const CONTENT_KEY =
-  /(^|\.)(inputs?|outputs?|(user_)?prompt|completion|messages?|content|args|arguments|result|query|question|answer)(\.|$)/;
-
-/** A case's name goes into baselines and reports. Where a prompt names the case, its digest stands for it. */
+/** A case's name goes into baselines and reports. Unless it is a number, or its key says that it is a name, a digest stands for it. */
 function caseSource(caseKey: string): Source {
-  const digest = (value: unknown): string | undefined => asContent(value) && `#${keyOf(asContent(value)).slice(0, 12)}`;
-  return [caseKey, "caseId", CONTENT_KEY.test(caseKey) ? digest : asText];
+  const digest = (value: unknown): string | undefined => {
+    const text = asContent(value);
+    return text === undefined || /^\d{1,6}$/.test(text) ? text : digestOfCase(text);
+  };
+  return [caseKey, "caseId", holdsName(caseKey) ? asText : digest];
 }
 
 /** The attributes that the caller chose for a session's case and score. */

@@ -6,8 +6,9 @@ import type { Call } from "./calls/call.ts";
 import { findHandoffs } from "./calls/handoffs.ts";
 import type { Catalog } from "./catalog.ts";
 import { endsInFailure } from "./ending.ts";
+import { safeCallName } from "./safe-names.ts";
 import { extentOf, type Session } from "./session.ts";
-import type { SpanEntry } from "./span-table.ts";
+import { defectsOf } from "./session-defects.ts";
 import { type Bridge, Trajectory } from "./trajectory/chain.ts";
 import type { Step } from "./trajectory/states.ts";
 
@@ -29,17 +30,6 @@ const BRIDGE = "bridge";
 
 const termsOf = (call: Call): (typeof TERMS)[keyof typeof TERMS] => TERMS[call.kind as keyof typeof TERMS];
 
-function spanIdsWhere(spans: SpanEntry[], holds: (span: SpanEntry) => boolean): string[] | undefined {
-  const ids = spans.filter(holds).map((span) => span.spanId);
-  return ids.length > 0 ? ids.sort() : undefined;
-}
-
-function wrapperSpanIds({ spans, calls }: Session): string[] | undefined {
-  const ofCalls = new Set<SpanEntry>();
-  for (const call of calls) for (const span of call.spans) ofCalls.add(span);
-  return spanIdsWhere(spans, (span) => span.facts !== undefined && span.facts.kind in TERMS && !ofCalls.has(span));
-}
-
 /** Writes one session as nodes and edges. Its structural nodes go to the catalog. */
 class SessionWriter {
   private readonly session: Session;
@@ -48,6 +38,7 @@ class SessionWriter {
   private readonly transitions: Kg["nodes"] = [];
   private readonly ids = new Map<Call | undefined, string>();
   private readonly callees = new Map<Call | undefined, string | undefined>();
+  private readonly toolNames: Set<unknown>;
   private readonly declared: Set<string>;
   private readonly mas: string | undefined;
   private readonly masCall: string;
@@ -56,6 +47,7 @@ class SessionWriter {
     this.session = session;
     this.catalog = catalog;
     this.graph = graph;
+    this.toolNames = new Set(session.calls.filter(({ kind }) => kind === "tool").map(nameOf));
     this.masCall = nodeId("mascall", session.key);
     const graphs = session.markers.flatMap(({ facts }) => (facts?.kind === "graph" ? [facts] : []));
     this.declared = new Set(graphs.flatMap((facts) => facts.declaredAgents ?? []));
@@ -105,7 +97,7 @@ class SessionWriter {
   }
 
   private sessionProperties(lastCallSucceeded: boolean | undefined): NodeProperties {
-    const { label, application, spans, markers } = this.session;
+    const { label, application, markers } = this.session;
     const own = markers.filter(({ facts }) => facts?.kind === "session");
     const [first] = own.length > 0 || this.session.calls.length > 0 ? own : markers;
     return {
@@ -118,15 +110,8 @@ class SessionWriter {
       spanId: first?.spanId,
       spanIds: own.length > 1 ? own.map((span) => span.spanId) : undefined,
       success: this.session.labels.success ?? (endsInFailure(this.session) ? false : lastCallSucceeded),
-      wrapperSpanIds: wrapperSpanIds(this.session),
-      orphanSpanIds: spanIdsWhere(spans, (span) => span.brokenParent === "missing"),
-      cyclicSpanIds: spanIdsWhere(spans, (span) => span.brokenParent === "cycle"),
-      conflictingSpanIds: spanIdsWhere(spans, (span) => span.conflicting),
-      truncatedSpanIds: spanIdsWhere(spans, (span) => span.truncated),
-      droppedEventSpanIds: spanIdsWhere(spans, (span) => span.droppedEvents),
-      unplacedSpanIds: spanIdsWhere(spans, (span) => span.role === "unplaced"),
-      unrecognisedSpanCount: (this.session.calls.length === 0 && spans.length - markers.length) || undefined,
-      invalidRowCount: this.session.invalidRows || undefined,
+      handoffTools: this.session.handoffTools.length > 0 ? this.session.handoffTools.map(safeCallName) : undefined,
+      ...defectsOf(this.session, this.toolNames),
     };
   }
 
@@ -152,7 +137,7 @@ class SessionWriter {
     const terms = termsOf(call);
     const id = this.ids.get(call) as string;
     const owner = this.ids.get(call.owner);
-    const properties = propertiesOf(call, this.session.label);
+    const properties = propertiesOf(call, this.session.label, this.toolNames);
     if (!call.facts.input && step.initial.root.text) properties.inputInferred = true;
     if (!call.facts.output && step.final.root.text) properties.outputInferred = true;
     this.add(terms.call, id, properties);

@@ -210,7 +210,7 @@ describe("tool arguments", () => {
   test("do not pass where they cannot be compared", () => {
     const bare = normalize(scripted(["book"]), { content: "none" });
     expect(check(compareKg(bare, baseline), "trajectory")).toMatchObject({ passed: false, comparable: false });
-    expect(() => createBaseline([bare], { toolArguments })).toThrow(/records no arguments of tool "book"/);
+    expect(() => createBaseline([bare], { toolArguments })).toThrow(/records no whole arguments of tool "book"/);
     expect(() => createBaseline([graphOf(["book"])], { toolArguments: { book: ["qq"] } })).toThrow(
       /no reference has .* "qq"/,
     );

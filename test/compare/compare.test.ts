@@ -200,7 +200,7 @@ describe("strict", () => {
     ).toMatchObject([{ change: "missing", element: "edge" }]);
     const partial = normalize(smallRun(), { invalidRows: 1 });
     expect([notPassed(compareKg(partial, partial)), notPassed(compareKg(partial, partial, { strict: true }))]).toEqual([
-      [],
+      ["invalid_rows"],
       ["invalid_rows"],
     ]);
   });

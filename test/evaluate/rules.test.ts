@@ -95,8 +95,8 @@ test.each([
   [partly, { stopReason: "end_turn" }, "records no known stop reason"],
   [normalize(scripted(stages), { content: "none" }), { answer: { excludes: "sorry" } }, "no answer is recorded"],
   [endsWithTool, { answer: { contains: "Paris" } }, "no answer is recorded"],
-  [halfTraced, { limits: { toolCalls: 3 } }, "asked for 4 such calls"],
-  [halfTraced, { limits: { repeats: 2 } }, "asked for 3 such calls"],
+  [halfTraced, { limits: { toolCalls: 3 } }, 'asked for tool "pay"'],
+  [halfTraced, { limits: { repeats: 2 } }, 'asked for tool "pay"'],
   [halfTraced, { limits: { repeats: { pay: 2 } } }, 'asked for tool "pay"'],
   [halfTraced, { before: [["login", "pay"]] }, 'asked for tool "pay"'],
   [normalize([chat("m", [0, 1], { asks: [["c", "transfer_funds"]] })]), { limits: { toolCalls: 0 } }, "transfer_funds"],
@@ -111,7 +111,7 @@ test("a recording without its agent's span does not pass, and one below a remote
   const [[root, ...calls], rules] = [scripted(["login"]), { tools: { forbidden: ["delete"] } }];
   expect(checkRules(normalize(calls), rules)).toMatchObject({
     passed: false,
-    checks: [{ passed: true }, { name: "missing_spans", comparable: false }],
+    checks: [{ comparable: false, messages: [expect.stringContaining("flush before the agent exits")] }],
   });
   expect(checkRules(normalize([{ ...root, ParentSpanId: "remote" }, ...calls]), rules).passed).toBe(true);
 });

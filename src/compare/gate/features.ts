@@ -120,6 +120,10 @@ export class RowMaker {
       if (!this.options.optional.has(label)) set("argument", 1, label, undefined, path, digest);
     for (const [reason, count] of Object.entries(behaviour.stops ?? {}))
       set("stop", count, undefined, undefined, reason);
+    for (const name of ["interrupted", "unanswered"] as const)
+      for (const [label, count] of Object.entries(behaviour[name] ?? {})) set(name, count, label);
+    for (const label of behaviour.otherNames ?? [])
+      if (!row.has(this.feature("use", label))) set("otherName", 1, label);
     set("depth", behaviour.depth);
     set("unmeasured", behaviour.unmeasured);
     set("crash", behaviour.crashed && 1);

@@ -43,7 +43,7 @@ export interface Kind {
   /** Whether it rests on the order of calls, which the modes that match paths judge in their own way. */
   ordered?: boolean;
   /** What a side must record for it. */
-  needs?: "owners" | "outcomes" | "tokens";
+  needs?: "owners" | "outcomes" | "tokens" | "other names";
 }
 
 const BOTH = [1, -1] as const;
@@ -73,6 +73,9 @@ export const KINDS = {
   crash: { ...fault, habits: [["failure", "any", 1]] },
   stop: { ...fault, habits: [["failure", "range", 1]] },
   failed: { ...fault, habits: [["recovered failure", "range", 1]] },
+  interrupted: { ...fault, habits: [["failure", "range", 1]] },
+  unanswered: { ...count, check: "tool_coverage", directions: [1], habits: [["call added", "any", 1]] },
+  otherName: { ...count, directions: [1], habits: [["call added", "any", 1]], needs: "other names" },
   score: {
     check: "score",
     directions: [-1],

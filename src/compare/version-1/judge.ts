@@ -4,7 +4,7 @@ import { figure, quoted } from "../../base/text.ts";
 import { LINK_VERBS, linkKey } from "../../behaviour/topology.ts";
 import type { CaseRecord } from "../case-record.ts";
 import { coverageCheckOf, subjectOf } from "../describe.ts";
-import type { Finding } from "../finding.ts";
+import { type Finding, notJudged } from "../finding.ts";
 import type { RowMaker } from "../gate/features.ts";
 import { allowedDirection } from "../gate/limits.ts";
 import { inWords, labelFor, partsOf } from "../labels.ts";
@@ -149,6 +149,12 @@ export function judgeByRanges(ranges: CaseRanges, record: CaseRecord, maker: Row
     holdCounts(ranges, totals, settings, report);
     holdLinks(ranges, totals, maker, report);
   }
+  for (const label of record.behaviours.flatMap(({ unanswered = {} }) => Object.keys(unanswered)))
+    if (!ranges.calls[label])
+      findings.set(
+        label,
+        notJudged("tool_coverage", `a model asked for ${inWords(label)}, and no call of it is recorded`, [record.case]),
+      );
   const swapped = record.settings.find(
     ([, setting, model]) => setting === "embedding model" && !ranges.processingModels.includes(model),
   );

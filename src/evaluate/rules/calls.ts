@@ -1,105 +1,154 @@
 /** Rules on what is called, in which order, and by whom. */
 import { quoted, shown } from "../../base/text.ts";
-import type { RunCall } from "../../behaviour/run.ts";
+import { isTransfer } from "../../behaviour/requests.ts";
+import { type RunCall, textsIn } from "../../behaviour/run.ts";
 import { isAction, type Stage, stagesOf } from "../../behaviour/stages.ts";
 import { hasUnorderedAgents } from "../../behaviour/topology.ts";
-import { broken, keptUnless, type Rule, type Standing, type Subject } from "./rule.ts";
+import { forbiddenTest, type NameTest, nameTest } from "./names.ts";
+import { broken, isNamed, keptUnless, type Rule, type Standing, type Subject, unless } from "./rule.ts";
 import type { SessionRules } from "./schema.ts";
 
-function presenceRules(kind: "tool" | "agent", { required = [], forbidden = [] }: SessionRules["tools"] = {}): Rule[] {
-  const find = (subject: Subject, name: string): RunCall | undefined =>
-    subject.calls(kind).find((call) => call.name === name);
-  return [
-    ...required.map((name) => ({
-      name: `${kind}s.required: ${shown(name)}`,
-      judge(subject: Subject): Standing {
-        if (find(subject, name)) return keptUnless();
-        const unknown = subject.calls(kind).length === 0 ? subject.blindTo(kind) : undefined;
-        return unknown ? keptUnless(unknown) : broken(`${kind} ${quoted(name)} was not called`);
-      },
-    })),
-    ...forbidden.map((name) => ({
-      name: `${kind}s.forbidden: ${shown(name)}`,
-      judge(subject: Subject): Standing {
-        const call = find(subject, name);
-        return call ? broken(`${kind} ${quoted(name)} was called`, call) : keptUnless(subject.blindTo(kind, name));
-      },
-    })),
-  ];
+/** The name of a call that passes a test, and the call. A tool that became a handoff has no call of its own. */
+function find(subject: Subject, kind: "tool" | "agent", test: NameTest): { name: string; call?: RunCall } | undefined {
+  const call = subject.calls(kind).find((each) => isNamed(each, test));
+  if (call || kind === "agent")
+    return call && { name: test(call.name) ? call.name : (textsIn(call.node.otherNames).find(test) as string), call };
+  const name = textsIn(subject.session.node.handoffTools).find(test);
+  return name === undefined ? undefined : { name };
 }
 
-type OrderJudge = (names: readonly string[], stages: Stage[], subject: Subject) => Standing;
+/** A tool that a model asked for and that needs no span: a transfer, or one that hands in the answer. */
+function askedFor(subject: Subject, test: NameTest): { name: string; call: RunCall } | undefined {
+  for (const call of subject.calls("model")) {
+    const name = textsIn(call.node.requestedTools).find(test);
+    if (name !== undefined) return { name, call };
+  }
+  return undefined;
+}
+
+function presenceRules(kind: "tool" | "agent", { required = [], forbidden = [] }: SessionRules["tools"] = {}): Rule[] {
+  const requiredRule = (name: string, test = nameTest(name)): Rule => ({
+    name: `${kind}s.required: ${shown(name)}`,
+    judge: (subject) =>
+      find(subject, kind, test)
+        ? keptUnless()
+        : unless(subject.blindTo(kind, test), broken(`${kind} ${quoted(name)} was not called`)),
+  });
+  const forbiddenRule = (name: string, test = forbiddenTest(name)): Rule => ({
+    name: `${kind}s.forbidden: ${shown(name)}`,
+    judge(subject) {
+      const found = find(subject, kind, test);
+      if (found) return broken(`${kind} ${quoted(found.name)} was called`, found.call);
+      const asked = kind === "tool" ? askedFor(subject, test) : undefined;
+      const tookOver =
+        asked &&
+        isTransfer(asked.name) &&
+        subject
+          .calls("agent")
+          .some(({ takesOverFrom }) => takesOverFrom.some(({ sender }) => sender === asked.call.owner));
+      if (tookOver) return broken(`tool ${quoted(asked.name)} was called`, asked.call);
+      return keptUnless(
+        asked
+          ? `a model asked for tool ${quoted(asked.name)}, and no call of it is recorded`
+          : subject.blindTo(kind, test),
+      );
+    },
+  });
+  return [...required.map((name) => requiredRule(name)), ...forbidden.map((name) => forbiddenRule(name))];
+}
+
+interface Named {
+  name: string;
+  test: NameTest;
+}
+
+/** `absent` guards a standing that a call which is not recorded could change. */
+type OrderJudge = (names: Named[], stages: Stage[], absent: (standing: Standing) => Standing) => Standing;
 
 /** The first call of a name from a stage on, and its stage. */
-function firstIn(stages: Stage[], name: string, from = 0): [stage: number, call?: RunCall] {
-  const at = stages.findIndex((stage, index) => index >= from && stage.some((call) => call.name === name));
-  return [at, stages[at]?.find((call) => call.name === name)];
+function firstIn(stages: Stage[], { test }: Named, from = 0): [stage: number, call?: RunCall] {
+  const at = stages.findIndex((stage, index) => index >= from && stage.some((call) => isNamed(call, test)));
+  return [at, stages[at]?.find((call) => isNamed(call, test))];
 }
 
-const before: OrderJudge = ([first = "", second = ""], stages, subject) => {
+const before: OrderJudge = (names, stages, absent) => {
+  const [first, second] = names as [Named, Named];
+  const [a, b] = [quoted(first.name), quoted(second.name)];
   const [[early], [late, call]] = [firstIn(stages, first), firstIn(stages, second)];
-  if (!call) return subject.idleWithout([second], `${quoted(second)} was not called`);
-  if (early === -1) return broken(`${quoted(second)} was called, and ${quoted(first)} was not`, call);
-  const succeeded = stages
-    .slice(0, late)
-    .some((stage) => stage.some(({ name, node }) => name === first && node.success !== false));
-  if (early < late && !succeeded)
-    return broken(`${quoted(second)} was called after ${quoted(first)} had only failed`, call);
-  return early < late
-    ? keptUnless()
-    : broken(`${quoted(second)} ran ${early === late ? "beside" : "before"} ${quoted(first)}`, call);
+  if (!call) return absent({ kind: "idle", reason: `${b} was not called` });
+  if (early === -1) return absent(broken(`${b} was called, and ${a} was not`, call));
+  if (early >= late) return absent(broken(`${b} ran ${early === late ? "beside" : "before"} ${a}`, call));
+  const attempts = stages.slice(0, late).flatMap((stage) => stage.filter((each) => isNamed(each, first.test)));
+  if (attempts.some(({ node }) => node.success !== false && node.interrupted !== true)) return absent(keptUnless());
+  const ending = attempts.every(({ node }) => node.success === false) ? "had only failed" : "was interrupted";
+  return absent(broken(`${b} was called after ${a} ${ending}`, call));
 };
 
-const sequence: OrderJudge = (names, stages) => {
+const sequence: OrderJudge = (names, stages, absent) => {
   const reached = new Map<string, number>();
   let previous = -1;
-  for (const [index, name] of names.entries()) {
-    const [at, call] = firstIn(stages, name, (reached.get(name) ?? -1) + 1);
-    if (!call) return broken(`${quoted(name)} was not called${reached.has(name) ? " again" : ""}`);
+  for (const [index, named] of names.entries()) {
+    const { name } = named;
+    const [at, call] = firstIn(stages, named, (reached.get(name) ?? -1) + 1);
+    if (!call) return absent(broken(`${quoted(name)} was not called${reached.has(name) ? " again" : ""}`));
     if (at <= previous)
-      return broken(`${quoted(name)} ran ${at === previous ? "beside" : "before"} ${quoted(names[index - 1])}`, call);
+      return absent(
+        broken(`${quoted(name)} ran ${at === previous ? "beside" : "before"} ${quoted(names[index - 1]?.name)}`, call),
+      );
     reached.set(name, at);
     previous = at;
   }
-  return keptUnless();
+  return absent(keptUnless());
 };
 
-const parallel: OrderJudge = (names, stages) => {
+const parallel: OrderJudge = (names, stages, absent) => {
   const holdsAll = (stage: Stage): boolean => {
-    const left = stage.map((call) => call.name);
-    return names.every((name) => left.includes(name) && left.splice(left.indexOf(name), 1));
+    const left = new Set(stage);
+    return names.every(({ test }) => left.delete([...left].find((call) => isNamed(call, test)) as RunCall));
   };
   const owners = new Set(stages.flat().map(({ owner }) => owner));
   const around = stages.flat().find((call) => owners.has(call));
   if (around) return broken(`${quoted(around.name)} runs another of them inside itself`, around);
   if (stages.some(holdsAll)) return keptUnless();
-  const absent = names.find((name) => firstIn(stages, name)[0] === -1);
-  return absent === undefined
-    ? broken("they never ran in one parallel group", stages[1]?.[0])
-    : broken(`${quoted(absent)} was not called`);
+  const missing = names.find((named) => firstIn(stages, named)[0] === -1);
+  return absent(
+    missing
+      ? broken(`${quoted(missing.name)} was not called`)
+      : broken("they never ran in one parallel group", stages[1]?.[0]),
+  );
 };
 
 function orderRules(key: string, judgeOrder: OrderJudge, lists: SessionRules["before"] = []): Rule[] {
-  return lists.map((names) => ({
-    name: `${key}: ${names.map(shown).join(", ")}`,
-    judge(subject: Subject): Standing {
-      const stages = stagesOf(subject.session.calls.filter((call) => isAction(call) && names.includes(call.name)));
-      return stages.length > 0
-        ? judgeOrder(names, stages, subject)
-        : subject.idleWithout(names, "none of them was called");
-    },
-  }));
+  return lists.map((list) => {
+    const names = list.map((name) => ({ name, test: nameTest(name) }));
+    const isAny: NameTest = (name) => names.some(({ test }) => test(name));
+    return {
+      name: `${key}: ${list.map(shown).join(", ")}`,
+      judge(subject: Subject): Standing {
+        const stages = stagesOf(subject.session.calls.filter((call) => isAction(call) && isNamed(call, isAny)));
+        const absent = (standing: Standing): Standing => unless(subject.blindTo("tool", isAny), standing);
+        return stages.length > 0
+          ? judgeOrder(names, stages, absent)
+          : absent({ kind: "idle", reason: "none of them was called" });
+      },
+    };
+  });
 }
 
 function routeRules(key: "handoffs" | "delegations", routes: SessionRules["handoffs"]): Rule[] {
   if (!routes) return [];
-  const allowed = new Map(Object.entries(routes));
+  const allowed = Object.entries(routes).map(([from, to]) => ({
+    from: nameTest(from),
+    to: to.map((name) => nameTest(name)),
+  }));
   const judge = (subject: Subject): Standing => {
     const unordered = key === "handoffs" && hasUnorderedAgents(subject.session);
     for (const call of subject.calls("agent")) {
       const handedOver = call.takesOverFrom.flatMap(({ sender, stated }) => (stated || !unordered ? sender : []));
       const senders = key === "handoffs" ? handedOver : [call.owner ?? []].flat();
-      const stray = senders.find(({ name }) => !allowed.get(name)?.includes(call.name));
+      const stray = senders.find(
+        (sender) => !allowed.some(({ from, to }) => isNamed(sender, from) && to.some((test) => isNamed(call, test))),
+      );
       if (stray)
         return broken(
           `${quoted(stray.name)} ${key === "handoffs" ? "handed off" : "delegated"} to ${quoted(call.name)}`,

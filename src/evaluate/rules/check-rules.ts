@@ -3,6 +3,7 @@ import { type Judgement, type Judgements, summaryOf } from "../../base/judgement
 import { counted, quoted, shown } from "../../base/text.ts";
 import { allSessions, numberIn, type RunSession, readRun, textIn } from "../../behaviour/run.ts";
 import { checkedGraph } from "../../graph/document.ts";
+import { digestOfCase } from "../../graph/ids.ts";
 import type { Kg } from "../../graph/types.ts";
 import { unrecordedIn } from "../../graph/unrecorded.ts";
 import { callRules } from "./calls.ts";
@@ -92,15 +93,12 @@ function caseOf({ node }: RunSession, { caseKey, cases = {} }: Rules): string {
     );
   if (caseId === undefined)
     throw new InputError(`${session} has no attribute ${quoted(node.caseKey)} to name its case`);
-  if (!Object.hasOwn(cases, caseId))
+  const listed = Object.hasOwn(cases, caseId)
+    ? caseId
+    : Object.keys(cases).find((name) => digestOfCase(name) === caseId);
+  if (listed === undefined)
     throw new InputError(`${session} is of case ${quoted(caseId)}, which the rules do not list`);
-  return caseId;
-}
-
-/** An agent's span is exported last, so a run that ends without flushing leaves calls whose agent is missing. */
-function isCutOff({ node, calls }: RunSession): boolean {
-  const orphans = new Set([node.orphanSpanIds ?? []].flat());
-  return calls.some((call) => call.kind !== "agent" && !call.owner && orphans.has(call.node.spanId as string));
+  return listed;
 }
 
 /** A check of the run as a whole, which exists only where it has something to say. */
@@ -116,7 +114,6 @@ export function judgeParts(parts: Iterable<Kg>, rules: Rules): RulesResult {
   const byCase = new Map(Object.entries(rules.cases ?? {}).map(([name, own]) => [name, talliesOf(own, name)]));
   if (common.length + byCase.size === 0) throw new OptionsError("the rules are empty, so there is nothing to check");
   const ran = new Set<string>();
-  const cutOff: string[] = [];
   let [sessions, calls, invalidRows] = [0, 0, 0];
   for (const part of parts) {
     const run = readRun(part);
@@ -128,7 +125,6 @@ export function judgeParts(parts: Iterable<Kg>, rules: Rules): RulesResult {
     for (const session of allSessions(run)) {
       sessions++;
       invalidRows += numberIn(session.node.invalidRowCount) ?? 0;
-      if (isCutOff(session)) cutOff.push(quoted(session.node.sessionId));
       const caseId = byCase.size > 0 ? caseOf(session, rules) : "";
       ran.add(caseId);
       const subject = new Subject(run, session);
@@ -150,17 +146,6 @@ export function judgeParts(parts: Iterable<Kg>, rules: Rules): RulesResult {
       "invalid_rows",
       false,
       invalidRows > 0 ? [`${counted(invalidRows, "unreadable row")} left out could break any rule`] : [],
-    ),
-    ...runCheck(
-      "missing_spans",
-      false,
-      cutOff
-        .sort()
-        .slice(0, MAX_MESSAGES)
-        .map(
-          (name) =>
-            `session ${name} has calls whose parent span is missing, so its recording may be cut off; flush the exporter before the agent exits`,
-        ),
     ),
   ];
   return { ...summaryOf(checks), sessions };

@@ -1,10 +1,10 @@
 import { groupBy, maxBy } from "../../base/collections.ts";
 import { counted, figure, quoted, shown } from "../../base/text.ts";
-import { isAnswerTool } from "../../behaviour/answer.ts";
 import { type RunCall, secondsOf } from "../../behaviour/run.ts";
 import { isAction } from "../../behaviour/stages.ts";
 import { tokenTotals } from "../../behaviour/totals.ts";
-import { broken, isWork, keptUnless, type Rule, type Standing, type Subject } from "./rule.ts";
+import { type NameTest, nameTest } from "./names.ts";
+import { broken, isNamed, keptUnless, type Rule, type Standing, type Subject, unless } from "./rule.ts";
 import type { SessionRules } from "./schema.ts";
 
 type Limit = (subject: Subject, most: number) => Standing;
@@ -14,57 +14,60 @@ function atMost(most: number, calls: RunCall[], noun: string, unknown?: string, 
   return calls.length > most ? broken(counted(calls.length, noun) + of, calls[most]) : keptUnless(unknown);
 }
 
-const mostRepeated = <T>(items: T[], nameOf: (item: T) => string): T[] =>
-  maxBy(groupBy(items, nameOf).values(), ({ length }) => length) ?? [];
-
-/** Requests past a limit that the recorded calls keep may have run without a span. */
-function unrecorded(requests: string[], most: number): string | undefined {
-  return requests.length > most
-    ? `the model asked for ${counted(requests.length, "such call")}, and fewer are recorded`
-    : undefined;
+/** Why the tool calls may pass a limit that the recorded ones keep. A response that is not recorded may ask for any number. */
+function mayExceed(subject: Subject, recorded: number, most: number, test?: NameTest): string | undefined {
+  const unseen = subject.unseenTools(test);
+  const couldExceed = recorded + unseen.length > most || unseen.some(({ tool }) => tool === undefined);
+  return (couldExceed ? unseen[0]?.reason : undefined) ?? subject.hidden("calls");
 }
-
-/** An answer that is handed in through a tool is often not run as one. */
-const workOf = ({ requested }: Subject): string[] => requested.filter((tool) => isWork(tool) && !isAnswerTool(tool));
 
 const LIMITS: Record<keyof NonNullable<SessionRules["limits"]>, Limit> = {
   repeats(subject, most) {
-    const calls = mostRepeated(subject.calls("tool"), ({ name }) => name);
-    const unknown = subject.blindTo("tool") ?? unrecorded(mostRepeated(workOf(subject), String), most);
-    return atMost(most, calls, "call", unknown, ` of ${quoted(calls[0]?.name)}`);
+    const byName = groupBy(subject.calls("tool"), ({ name }) => name);
+    const calls = maxBy(byName.values(), ({ length }) => length) ?? [];
+    const unseen = [...groupBy(subject.unseenTools(), ({ tool }) => tool ?? "")];
+    const [, [open] = []] =
+      unseen.find(([tool, own]) => tool === "" || (byName.get(tool)?.length ?? 0) + own.length > most) ?? [];
+    return atMost(most, calls, "call", open?.reason ?? subject.hidden("calls"), ` of ${quoted(calls[0]?.name)}`);
   },
   turns: (subject, most) => atMost(most, subject.calls("model"), "turn", subject.blindTo("model")),
   toolCalls: (subject, most) =>
-    atMost(most, subject.calls("tool"), "tool call", subject.blindTo("tool") ?? unrecorded(workOf(subject), most)),
-  tokens({ session }, most) {
-    const { total, measuredCalls, unmeasuredCalls } = tokenTotals(session.calls);
+    atMost(most, subject.calls("tool"), "tool call", mayExceed(subject, subject.calls("tool").length, most)),
+  tokens(subject, most) {
+    const { total, measuredCalls, unmeasuredCalls } = tokenTotals(subject.session.calls);
     if (total > most) return broken(counted(total, "token"));
     if (measuredCalls === 0) return keptUnless("no usage is recorded");
     return keptUnless(
-      unmeasuredCalls > 0 ? `usage is missing for ${counted(unmeasuredCalls, "model call")}` : undefined,
+      unmeasuredCalls > 0 ? `usage is missing for ${counted(unmeasuredCalls, "model call")}` : subject.hidden("calls"),
     );
   },
-  seconds({ session }, most) {
-    const seconds = secondsOf(session);
+  seconds(subject, most) {
+    const seconds = secondsOf(subject.session);
     if (seconds === undefined) return keptUnless("no duration is recorded");
-    return seconds > most ? broken(`it took ${seconds} seconds`) : keptUnless();
+    return seconds > most ? broken(`it took ${seconds} seconds`) : keptUnless(subject.hidden("calls"));
   },
-  failures({ session: { node, calls } }, most) {
+  failures(subject, most) {
+    const { node, calls } = subject.session;
     const failed = calls.filter((call) => call.node.success === false);
     if (most === 0 && failed.length === 0 && node.success === false)
       return broken("the session failed outside any call");
     const recorded = calls.some((call) => call.node.success !== undefined || call.node.interrupted);
-    return atMost(most, failed, "failed call", recorded ? undefined : "no outcome is recorded");
+    return atMost(
+      most,
+      failed,
+      "failed call",
+      recorded ? subject.hidden("calls", "tool", "details") : "no outcome is recorded",
+    );
   },
 };
 
 function repeatRule([name, most]: [string, number]): Rule {
+  const test = nameTest(name);
   const judge = (subject: Subject): Standing => {
-    const calls = subject.session.calls.filter((call) => isAction(call) && call.name === name);
-    if (calls.length === 0 && most > 0) return subject.idleWithout([name], `${quoted(name)} was not called`);
-    const requests = subject.requested.filter((tool) => tool === name);
-    const unknown = calls.length === 0 ? subject.blindTo("tool", name) : unrecorded(requests, most);
-    return atMost(most, calls, "call", unknown, ` of ${quoted(name)}`);
+    const calls = subject.session.calls.filter((call) => isAction(call) && isNamed(call, test));
+    if (calls.length === 0 && most > 0)
+      return unless(subject.blindTo("tool", test), { kind: "idle", reason: `${quoted(name)} was not called` });
+    return atMost(most, calls, "call", mayExceed(subject, calls.length, most, test), ` of ${quoted(name)}`);
   };
   return { name: `limits.repeats.${shown(name)}: ${figure(most)}`, judge };
 }

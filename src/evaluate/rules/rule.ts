@@ -1,21 +1,23 @@
 import { groupBy } from "../../base/collections.ts";
-import { quoted, shown } from "../../base/text.ts";
-import type { CallKind, Run, RunCall, RunSession } from "../../behaviour/run.ts";
+import { type CallKind, namesOf, type Run, type RunCall, type RunSession } from "../../behaviour/run.ts";
+import { type Unknown, unknownsOf } from "../../behaviour/unknowns.ts";
+import type { NameTest } from "./names.ts";
 
-/** A transfer becomes a handoff, and so has no tool call. */
-export function isWork(tool: string): boolean {
-  return !/^transfer_(back_)?to_/.test(shown(tool));
+export function isNamed(call: RunCall, test: NameTest): boolean {
+  return namesOf(call).some(test);
 }
 
 /** One session, as the rules look at it. */
 export class Subject {
   readonly run: Run;
   readonly session: RunSession;
+  readonly unknowns: Unknown[];
   private readonly byKind: Map<CallKind, RunCall[]>;
 
   constructor(run: Run, session: RunSession) {
     this.run = run;
     this.session = session;
+    this.unknowns = unknownsOf(session);
     this.byKind = groupBy(session.calls, ({ kind }) => kind);
   }
 
@@ -23,24 +25,21 @@ export class Subject {
     return this.byKind.get(kind) ?? [];
   }
 
-  /** The tools that its model calls ask for, once for each request. */
-  get requested(): string[] {
-    return this.calls("model").flatMap(({ node }) => node.requestedTools ?? []);
+  /** Why there may be more of something than the spans show. */
+  hidden(...what: Unknown["hides"][]): string | undefined {
+    return this.unknowns.find(({ hides }) => what.includes(hides))?.reason;
   }
 
-  /** Why the absence of a call, or of one of that name, proves nothing: the spans may not show it. */
-  blindTo(kind: CallKind, name?: string): string | undefined {
-    const recorded = this.calls(kind).length > 0;
-    if (kind !== "tool") return recorded ? undefined : `no ${kind} call is recorded`;
-    const { requested } = this;
-    const unseen = requested.find((tool) => tool === name) ?? (recorded ? undefined : requested.find(isWork));
-    return unseen === undefined ? undefined : `a model asked for tool ${quoted(unseen)}, and no call of it is recorded`;
+  /** The tool calls that may have run without a span, of all or of some names. */
+  unseenTools(test: NameTest = () => true): Unknown[] {
+    return this.unknowns.filter(({ hides, tool }) => hides === "tool" && (tool === undefined || test(tool)));
   }
 
-  /** The same for a rule that is idle because no call of these names is recorded. */
-  idleWithout(names: readonly string[], reason: string): Standing {
-    const unseen = this.requested.find((tool) => names.includes(tool));
-    return unseen === undefined ? { kind: "idle", reason } : keptUnless(this.blindTo("tool", unseen));
+  /** Why there may be calls of a kind, or of some names, that the spans do not show. */
+  blindTo(kind: CallKind, test?: NameTest): string | undefined {
+    const unseen = kind === "tool" ? this.unseenTools(test)[0]?.reason : undefined;
+    const none = kind !== "tool" && this.calls(kind).length === 0 ? `no ${kind} call is recorded` : undefined;
+    return unseen ?? this.hidden("calls") ?? none;
   }
 }
 
@@ -65,4 +64,9 @@ export function broken(reason: string, call?: RunCall): Standing {
 
 export function keptUnless(unknown?: string): Standing {
   return unknown === undefined ? { kind: "kept" } : { kind: "unknown", reason: unknown };
+}
+
+/** A standing that rests on calls being absent holds only where none can be hidden. */
+export function unless(unknown: string | undefined, standing: Standing): Standing {
+  return unknown === undefined ? standing : keptUnless(unknown);
 }

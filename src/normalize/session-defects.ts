@@ -1,0 +1,62 @@
+/** What is wrong with a session's spans, or missing from them, as properties of its Session. */
+import { groupBy } from "../base/collections.ts";
+import { unansweredRequests } from "../behaviour/requests.ts";
+import type { NodeProperties } from "../graph/types.ts";
+import { finishReasonOf, nameOf, requestedToolsOf } from "./call-properties.ts";
+import type { Session } from "./session.ts";
+import type { SpanEntry } from "./span-table.ts";
+
+const CALL_KINDS = new Set<unknown>(["agent", "llm", "tool", "processing"]);
+
+function idsOf(spans: SpanEntry[]): string[] | undefined {
+  return spans.length > 0 ? [...new Set(spans.map((span) => span.spanId))].sort() : undefined;
+}
+
+function wrappers({ spans, calls }: Session): SpanEntry[] {
+  const ofCalls = new Set<SpanEntry>();
+  for (const call of calls) for (const span of call.spans) ofCalls.add(span);
+  return spans.filter((span) => CALL_KINDS.has(span.facts?.kind) && !ofCalls.has(span));
+}
+
+/** A trace that another service began has one missing parent, and no root. In any other that has calls, one may be lost. */
+function afterGaps({ spans }: Session): SpanEntry[] {
+  if (!spans.some(({ brokenParent }) => brokenParent === "missing")) return [];
+  return [...groupBy(spans, ({ traceId }) => traceId).values()].flatMap((trace) => {
+    const tops = trace.filter(({ parent }) => !parent);
+    const hasOneCaller = tops.every(({ parentSpanId }) => parentSpanId === tops[0]?.parentSpanId);
+    return hasOneCaller || !trace.some(({ facts }) => facts)
+      ? []
+      : tops.filter(({ brokenParent }) => brokenParent === "missing");
+  });
+}
+
+function unanswered({ calls, handoffTools }: Session, toolNames: ReadonlySet<unknown>): SpanEntry[] {
+  const requests = unansweredRequests(calls, (call) => ({
+    kind: call.kind === "llm" ? "model" : call.kind,
+    names: [nameOf(call) ?? "", ...call.otherNames],
+    owner: call.owner,
+    requested: requestedToolsOf(call, toolNames),
+    stoppedForTool: finishReasonOf(call) === "tool_call",
+  }));
+  return requests.filter(({ tool }) => !handoffTools.includes(tool as string)).map(({ call }) => call.spans[0]);
+}
+
+export function defectsOf(session: Session, toolNames: ReadonlySet<unknown>): NodeProperties {
+  const { spans, calls, markers, invalidRows } = session;
+  const where = (holds: (span: SpanEntry) => boolean): string[] | undefined => idsOf(spans.filter(holds));
+  const cut = calls.filter(({ facts }) => facts.input?.opaque || facts.output?.opaque);
+  return {
+    wrapperSpanIds: idsOf(wrappers(session)),
+    orphanSpanIds: where((span) => span.brokenParent === "missing"),
+    gapSpanIds: idsOf(afterGaps(session)),
+    cyclicSpanIds: where((span) => span.brokenParent === "cycle"),
+    conflictingSpanIds: where((span) => span.conflicting),
+    truncatedSpanIds: where((span) => span.truncated),
+    droppedEventSpanIds: where((span) => span.droppedEvents),
+    unplacedSpanIds: where((span) => span.role === "unplaced"),
+    unansweredSpanIds: idsOf(unanswered(session, toolNames)),
+    cutTextSpanIds: idsOf(cut.map((call) => call.spans[0])),
+    unrecognisedSpanCount: (calls.length === 0 && spans.length - markers.length) || undefined,
+    invalidRowCount: invalidRows || undefined,
+  };
+}
