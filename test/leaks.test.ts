@@ -103,7 +103,7 @@ test("no output that promises no recorded text holds a mark", async () => {
       );
       const outputs = [
         bare,
-        await toTurtle(bare.nodes, bare.edges),
+        await toTurtle(bare),
         toMermaid(full),
         await verifyKg(full.nodes, full.edges),
         createBaseline([full]),
@@ -139,7 +139,7 @@ test.each([
     file(jsonl(markedRun("GenAI", "ZQX"))),
     ...flags.map((flag) => (flag === "SHAPES" ? shapes : flag)),
   ]);
-  expect(stdout).toContain("claude-code");
+  expect(stdout).toContain("s1");
   expect((stdout + stderr).match(/.{0,60}ZQX.{0,20}/gi)).toBeNull();
 });
 
