@@ -3,7 +3,7 @@ import { afterAll, afterEach, expect, test } from "vitest";
 import { generateRows } from "../bench/generate.ts";
 import { SHAPE_PREFIXES } from "../test/support/arbitraries.ts";
 import { cliAsync, file } from "../test/support/files.ts";
-import { chat, failed, tool } from "../test/support/spans.ts";
+import { agent, chat, failed, tool } from "../test/support/spans.ts";
 import { startClickHouse } from "./clickhouse-server.ts";
 import { openReader } from "./stored-graph.ts";
 import { startValkey } from "./valkey-server.ts";
@@ -19,6 +19,7 @@ const env = { ...clickHouse.env, REDIS_URL: queue.url, FALKORDB_URL: store.url }
 const faulty = [
   chat("m", [0, 1], { trace: "lone", tokens: [], input: "SECRET" }),
   tool("pay", "t", [2, 3], { trace: "lone", ...failed("SECRET") }),
+  agent("desk", "a", [0, 9], { trace: "scored", attributes: { "review.stars": 0.75 } }),
 ];
 clickHouse.fill("otel_traces", "Map", [...generateRows({ seed: 1, rounds: 60, wordiness: 0.1 }), ...faulty]);
 
@@ -94,6 +95,40 @@ test("a query that breaks off once is tried again, and the queue holds no creden
   expect(commands.join("\n")).toMatch(/^(?!.*(s3cret|SECRET|parcel left)).*otel_traces.*missing_usage/s);
   only.child.kill("SIGTERM");
   expect(await only.exit).toEqual([0, null]);
+});
+
+test("--score-key reaches the workers' graph", async () => {
+  await worker();
+  await cliAsync(["submit", QUERY, "--shards", "2", "--push", "--graph", "scored", "--score-key", "review.stars"], env);
+  const scores = "MATCH (n:Session) WHERE n.score IS NOT NULL RETURN n.score AS score";
+  expect([await reader.ask("scored", scores), await reader.ask("alone", scores)]).toEqual([[{ score: 0.75 }], []]);
+});
+
+test.each(["-client|list", "-@dangerous"])("submit and worker run as a user with %s", async (rule) => {
+  await queue.client.call("ACL", "SETUSER", "limited", "reset", "on", ">s3cret", "~*", "&*", "+@all", rule);
+  const limited = { ...env, REDIS_URL: queue.url.replace("//:", "//limited:") };
+  workers.push(await spawnWorker(limited));
+  expect(await cliAsync(["submit", QUERY, "--shards", "2", "--shapes", shapes], limited)).toMatchObject({
+    status: 1,
+    stdout: alone.stdout,
+    stderr: expect.not.stringContaining("no worker"),
+  });
+});
+
+test("a worker that gets SIGTERM finishes its shard first", async () => {
+  const only = await worker();
+  clickHouse.send = async (...args) => {
+    clickHouse.send = send;
+    only.child.kill("SIGTERM");
+    await only.says(/stopping after/);
+    // Longer than a silent queue would be waited for.
+    await sleep(4000);
+    send(...args);
+  };
+  expect(await cliAsync(["submit", QUERY, "--shards", "1", "--shapes", shapes], env)).toMatchObject({
+    stdout: alone.stdout,
+  });
+  expect([await only.exit, only.log.includes("1/1 done")]).toEqual([[0, null], true]);
 });
 
 test("a shard that fails for good fails the run by name", async () => {

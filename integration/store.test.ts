@@ -4,7 +4,7 @@ import { afterAll, expect, test } from "vitest";
 import { loadOtelExport, normalize } from "../src/index.ts";
 import { GraphStore } from "../src/store.ts";
 import { healthyRun } from "../test/support/arbitraries.ts";
-import { cli, file, jsonl } from "../test/support/files.ts";
+import { cli, cliAsync, file, jsonl } from "../test/support/files.ts";
 import { agent, chat, smallRun, span, tool } from "../test/support/spans.ts";
 import { openReader } from "./stored-graph.ts";
 import { startValkey } from "./valkey-server.ts";
@@ -191,6 +191,78 @@ test("a tool call that late spans show to be a handoff is not missed", async () 
     false,
   ]);
   expect(await stored([early, all])).toEqual(await stored([all]));
+});
+
+/** Each has an agent's call and `calls - 1` tool calls. */
+const manySessions = (count, calls) =>
+  Array.from({ length: count }, (_, at) => [
+    agent("desk", `a${at}`, [0, calls], { trace: `trace-${at}` }),
+    ...Array.from({ length: calls - 1 }, (_, call) =>
+      tool("search", `t${at}-${call}`, [call, call + 1], { trace: `trace-${at}`, parent: `a${at}` }),
+    ),
+  ]);
+
+async function pushTo(url, rows) {
+  return cliAsync(["push", file(jsonl(rows)), "--graph", "limits"], { FALKORDB_URL: url });
+}
+
+async function withServer(settings, use) {
+  const own = await startValkey({ falkorDb: true, settings });
+  await use(own).finally(own.stop);
+}
+
+test("no session is replaced by a part where the stored calls are more than an answer's 10,000 rows", async () => {
+  const sessions = manySessions(36, 300);
+  expect((await pushTo(server.url, sessions.flat())).status).toBe(0);
+  expect(await ask("limits", "MATCH (n:ToolCall) RETURN 1")).toHaveLength(10_000);
+  expect(
+    await pushTo(
+      server.url,
+      sessions.map(([root]) => root),
+    ),
+  ).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("did not store 36 sessions"),
+  });
+  expect(await ask("limits", "MATCH (n:ToolCall) RETURN count(n) AS calls")).toEqual([{ calls: 36 * 299 }]);
+});
+
+test("a load needs only one row of an answer and outlasts TIMEOUT, and without that row it fails", () =>
+  withServer({ RESULTSET_SIZE: 1, TIMEOUT: 1 }, async ({ url, client }) => {
+    const sessions = manySessions(5, 300);
+    const roots = sessions.map(([root]) => root);
+    expect((await pushTo(url, sessions.flat())).status).toBe(0);
+    expect((await pushTo(url, roots)).stderr).toContain("did not store 5 sessions");
+    await client.call("GRAPH.CONFIG", "SET", "RESULTSET_SIZE", 0);
+    expect(await pushTo(url, roots)).toMatchObject({ status: 2, stderr: expect.stringContaining("RESULTSET_SIZE") });
+    await client.call("GRAPH.CONFIG", "SET", "RESULTSET_SIZE", 1);
+    expect((await pushTo(url, sessions.flat())).stdout).toContain("5 unchanged");
+  }));
+
+test("more loads at once than the server's queue holds all get through", () =>
+  withServer({ MAX_QUEUED_QUERIES: 1, THREAD_COUNT: 1 }, async ({ url, client }) => {
+    process.env.FALKORDB_URL = url;
+    const opening = Promise.all(Array.from({ length: 30 }, () => GraphStore.open()));
+    const stores = await opening.finally(() => Object.assign(process.env, { FALKORDB_URL: server.url }));
+    const graphs = manySessions(30, 5).map((rows) => normalize(rows));
+    await Promise.all(stores.map((store, at) => store.push(graphs[at]).finally(() => store.close())));
+    expect(await client.info("errorstats")).toContain("errorstat_Max");
+    const [, rows] = await client.call(
+      "GRAPH.QUERY",
+      "otel_kg",
+      "MATCH (:Session)-[*1..3]->(n:ToolCall) RETURN count(DISTINCT n)",
+    );
+    expect(rows).toEqual([[120]]);
+  }));
+
+test("--score-key stores each session's score", async () => {
+  const spans = file(jsonl([agent("desk", "a", [0, 9], { attributes: { "review.stars": 0.75 } })]));
+  const scoreWith = async (...flags) => {
+    expect(cli(["push", spans, "--graph", "scored", ...flags]).status).toBe(0);
+    return ask("scored", "MATCH (n:Session) RETURN n.score AS score, n.scoreKey AS key");
+  };
+  expect(await scoreWith()).toEqual([{ score: null, key: null }]);
+  expect(await scoreWith("--score-key", "review.stars")).toEqual([{ score: 0.75, key: "review.stars" }]);
 });
 
 test("a wrong password is exit 2, and is not printed", () => {

@@ -3,7 +3,10 @@ import { FalkorDB } from "falkordb";
 /** Reads graphs back from the store, to compare them. */
 export async function openReader(url) {
   const database = await FalkorDB.connect({ url });
-  const ask = async (graph, query) => (await database.selectGraph(graph).query(query)).data;
+  const ask = async (graph, query) => (await database.selectGraph(graph).query(query, { TIMEOUT: 0 })).data;
+  // In one row, so that the server cannot cut it.
+  const all = async (graph, pattern, fields) =>
+    (await ask(graph, `MATCH ${pattern} RETURN collect(${fields}) AS found`))[0].found;
   const sorted = (rows) =>
     rows
       .map((row) =>
@@ -17,14 +20,12 @@ export async function openReader(url) {
     close: () => database.close(),
     dump: async (graph) => ({
       nodes: sorted(
-        (await ask(graph, "MATCH (n) RETURN labels(n) AS labels, properties(n) AS own")).map(({ labels, own }) => [
+        (await all(graph, "(n)", "{labels: labels(n), own: properties(n)}")).map(({ labels, own }) => [
           labels.sort(),
           own,
         ]),
       ),
-      edges: sorted(
-        await ask(graph, "MATCH (a)-[e]->(b) RETURN a.id AS a, type(e) AS type, b.id AS b, properties(e) AS own"),
-      ),
+      edges: sorted(await all(graph, "(a)-[e]->(b)", "{a: a.id, type: type(e), b: b.id, own: properties(e)}")),
     }),
   };
 }

@@ -7,6 +7,9 @@ import { Redis } from "ioredis";
 
 const MODULE = resolve(import.meta.dirname, "node_modules/@falkordblite/linux-x64/bin/falkordb.so");
 
+/** The FALKORDB_ARGS of build/docker/Dockerfile in FalkorDB's repository. */
+export const IMAGE_SETTINGS = { MAX_QUEUED_QUERIES: 25, TIMEOUT: 1000, RESULTSET_SIZE: 10000 };
+
 async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
@@ -16,7 +19,7 @@ async function freePort() {
 }
 
 /** Starts the `valkey-server` on the PATH, or the one that VALKEY_SERVER names, on loopback. */
-export async function startValkey({ falkorDb = false } = {}) {
+export async function startValkey({ falkorDb = false, settings = {} } = {}) {
   // npm unpacks the module without the permission that the server asks for.
   chmodSync(MODULE, 0o755);
   const port = await freePort();
@@ -29,7 +32,15 @@ export async function startValkey({ falkorDb = false } = {}) {
     "",
     "--requirepass",
     "s3cret",
-    ...(falkorDb ? ["--loadmodule", MODULE] : []),
+    ...(falkorDb
+      ? [
+          "--loadmodule",
+          MODULE,
+          ...Object.entries({ ...IMAGE_SETTINGS, ...settings })
+            .flat()
+            .map(String),
+        ]
+      : []),
   ];
   const server = spawn(process.env.VALKEY_SERVER ?? "valkey-server", args, { stdio: ["ignore", "pipe", "inherit"] });
   let log = "";
@@ -45,6 +56,8 @@ export async function startValkey({ falkorDb = false } = {}) {
   return {
     url,
     client,
+    /** Leaves its connections open and unanswered, as a host that has vanished does. */
+    freeze: () => server.kill("SIGSTOP"),
     stop() {
       client.disconnect();
       server.kill("SIGKILL");

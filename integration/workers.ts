@@ -2,12 +2,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { resolve } from "node:path";
 
-/** Starts `otel-kg worker`, and waits until it is ready. `says` waits for a line of its log. */
-export async function spawnWorker(env, ...flags) {
-  const child = spawn(process.execPath, [resolve(import.meta.dirname, "../dist/cli/main.js"), "worker", ...flags], {
-    env,
-  });
-  const worker = { child, log: "", exit: once(child, "exit") };
+/** Starts a command. `says` waits for a line of its log. */
+export function spawnCommand(env, ...args) {
+  const child = spawn(process.execPath, [resolve(import.meta.dirname, "../dist/cli/main.js"), ...args], { env });
+  const worker = { child, log: "", exit: once(child, "close") };
   child.stderr.on("data", (chunk) => {
     worker.log += chunk;
   });
@@ -16,6 +14,12 @@ export async function spawnWorker(env, ...flags) {
     ended.catch(() => {});
     while (!pattern.test(worker.log)) await Promise.race([once(child.stderr, "data"), ended]);
   };
+  return worker;
+}
+
+/** Starts `otel-kg worker`, and waits until it is ready. */
+export async function spawnWorker(env, ...flags) {
+  const worker = spawnCommand(env, "worker", ...flags);
   await worker.says(/waiting for shards/);
   return worker;
 }

@@ -32,10 +32,11 @@ async function run(query: string, flags: Flags): Promise<void> {
   const stop = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop.abort());
   let warned = false;
-  const onProgress = (done: number, workers: number): void => {
+  const onProgress = (done: number, workers: number | undefined): void => {
     if (workers === 0 && !warned) say("no worker is connected; waiting for otel-kg worker");
     warned ||= workers === 0;
-    progress(`${figure(done)} of ${counted(shards, "shard")} done, ${counted(workers, "worker")}`);
+    const connected = workers === undefined ? "" : `, ${counted(workers, "worker")}`;
+    progress(`${figure(done)} of ${counted(shards, "shard")} done${connected}`);
   };
   const push = flags.push ? { graph, content, replace } : undefined;
   const verification = await submitShards(query, {
@@ -48,6 +49,7 @@ async function run(query: string, flags: Flags): Promise<void> {
     scoreKey,
     push,
     onProgress,
+    log: say,
     signal: stop.signal,
   });
   await printSheet(verifySheet(verification), flags.format);

@@ -11,6 +11,8 @@ async function run({ queue, stallSeconds }: { queue?: string; stallSeconds?: num
   });
   say("stopping after the shard in hand");
   await worker.close();
+  // BullMQ gives the thread of an abandoned shard 30 seconds more, and may still be connecting to a silent queue.
+  process.exit();
 }
 
 export function addWorker(program: Command): void {

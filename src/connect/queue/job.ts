@@ -3,6 +3,7 @@ import { OtelKgError } from "../../base/errors.ts";
 import { shardSchema } from "../../normalize/selection.ts";
 import { causeWithoutSecrets, importPeer, redisUrl } from "../peers.ts";
 import { storeOptionsSchema } from "../store/graph-store.ts";
+import { answerTo, SILENCE_SECONDS } from "./answers.ts";
 
 export const DEFAULT_QUEUE = "otel-kg";
 
@@ -30,9 +31,11 @@ export function queueFailure(error: unknown): OtelKgError {
 }
 
 /** BullMQ, and a connection to the server of `REDIS_URL`. It must be there at first; later, the connection is made again as often as it breaks. */
-export async function connectQueue(): Promise<{
+export async function connectQueue(signal?: AbortSignal): Promise<{
   bullmq: typeof import("bullmq");
   connection: import("ioredis").Redis;
+  /** BullMQ reads the version with INFO, which an ACL user may lack. */
+  skipVersionCheck: boolean;
 }> {
   const [bullmq, { Redis }] = await importPeer("bullmq ioredis", () =>
     Promise.all([import("bullmq"), import("ioredis")]),
@@ -42,9 +45,16 @@ export async function connectQueue(): Promise<{
   connection.on("error", (error) => {
     cause ??= error;
   });
-  await connection.connect().catch((error) => {
+  const lacksInfo = (): Promise<boolean> =>
+    connection.info("server").then(
+      () => false,
+      (error) => /NOPERM/.test(String(error)),
+    );
+  try {
+    const skipVersionCheck = await answerTo(connection.connect().then(lacksInfo), SILENCE_SECONDS.running, signal);
+    return { bullmq, connection, skipVersionCheck };
+  } catch (error) {
     connection.disconnect();
     throw queueFailure(cause ?? error);
-  });
-  return { bullmq, connection };
+  }
 }

@@ -10,6 +10,7 @@ import { type ClickHouseQuery, fixQuery, isQueryText, parseQuery } from "../clic
 import { checkShardReport, mergeShards } from "../merge-shards.ts";
 import type { StoreOptions } from "../store/graph-store.ts";
 import { assertShardable, type ShardReport, type Verification } from "../verify-input.ts";
+import { answersTo, answerTo, QueueSilence, SILENCE_SECONDS } from "./answers.ts";
 import { connectQueue, DEFAULT_QUEUE, jobSchema, queueFailure } from "./job.ts";
 
 export interface SubmitOptions extends Pick<VerifyOptions, "strict" | "shapes"> {
@@ -22,7 +23,10 @@ export interface SubmitOptions extends Pick<VerifyOptions, "strict" | "shapes"> 
   push?: StoreOptions;
   /** Stops the wait, and takes the shards that have not begun off the queue. */
   signal?: AbortSignal;
-  onProgress?: (done: number, workers: number) => void;
+  /** `workers` is undefined where the server does not tell, as to a user without CLIENT LIST. */
+  onProgress?: (done: number, workers: number | undefined) => void;
+  /** Gets a line when the connection to the queue breaks. */
+  log?: (line: string) => void;
 }
 
 const WEEK = 7 * 24 * 3600;
@@ -34,26 +38,47 @@ const JOB_OPTIONS = {
 };
 const POLL_MILLISECONDS = 200;
 const MAX_SHARDS = 10_000;
+const JOBS_AT_ONCE = 100;
 
 /** Asks for the jobs' states rather than listening for events, which a broken connection would lose. */
 async function reportsOf(queue: Queue, jobs: Job[], { onProgress, signal }: SubmitOptions): Promise<ShardReport[]> {
   const reports = new Map<Job, ShardReport>();
+  let workers: number | undefined = 0;
   while (reports.size < jobs.length) {
     await sleep(POLL_MILLISECONDS + jobs.length - reports.size, undefined, { signal });
     const open = jobs.filter((job) => !reports.has(job));
-    const now = await Promise.all(open.map((job) => queue.getJob(job.id as string)));
+    const now = await answersTo(
+      open.map((job) => queue.getJob(job.id as string)),
+      SILENCE_SECONDS.running,
+      signal,
+    );
     open.forEach((job, at) => {
       const { finishedOn, returnvalue, failedReason = "it is no longer in the queue" } = now[at] ?? { finishedOn: 1 };
       if (returnvalue) reports.set(job, checkShardReport(returnvalue));
       else if (finishedOn) throw new OtelKgError(`${job.name} failed for good: ${failedReason}`);
     });
-    onProgress?.(reports.size, await queue.getWorkersCount());
+    // A server that has refused is not asked again, because it logs each refusal.
+    if (onProgress && workers !== undefined)
+      workers = await answerTo(
+        queue.getWorkersCount().catch(() => undefined),
+        SILENCE_SECONDS.running,
+        signal,
+      );
+    onProgress?.(reports.size, workers);
   }
   return [...reports.values()];
 }
 
 export async function submitShards(source: ClickHouseQuery | string, options: SubmitOptions): Promise<Verification> {
-  const { shards, queue: name = DEFAULT_QUEUE, shapes: sources = [], signal, onProgress: _, ...settings } = options;
+  const {
+    shards,
+    queue: name = DEFAULT_QUEUE,
+    shapes: sources = [],
+    signal,
+    log,
+    onProgress: _,
+    ...settings
+  } = options;
   const count = checkOptions(z.int().min(1).max(MAX_SHARDS), shards, "the number of shards");
   if (typeof source === "string" && !isQueryText(source))
     throw new OptionsError("workers read from ClickHouse, so give a query such as clickhouse:otel_traces?last=24h");
@@ -67,18 +92,39 @@ export async function submitShards(source: ClickHouseQuery | string, options: Su
     // With an id of its own, a job that is sent again after a broken connection is added once.
     opts: { ...JOB_OPTIONS, jobId: `${run}-${at + 1}` },
   }));
-  const { bullmq, connection } = await connectQueue();
+  const failure = (error: unknown): OtelKgError =>
+    signal?.aborted ? new OtelKgError("the run was interrupted") : queueFailure(error);
+  const { bullmq, connection, skipVersionCheck } = await connectQueue(signal).catch((error) => {
+    throw failure(error);
+  });
+  const onBreak = (): void => log?.("the connection to the queue of REDIS_URL broke; trying again");
+  connection
+    .once("reconnecting", onBreak)
+    .on("ready", () => connection.off("reconnecting", onBreak).once("reconnecting", onBreak));
   let queue: Queue | undefined;
+  let silent = false;
   try {
-    queue = new bullmq.Queue(name, { connection }).on("error", () => {});
-    return mergeShards(await reportsOf(queue, await queue.addBulk(entries), options));
+    queue = new bullmq.Queue(name, { connection, skipVersionCheck }).on("error", () => {});
+    const jobs: Job[] = [];
+    for (let at = 0; at < count; at += JOBS_AT_ONCE)
+      jobs.push(
+        ...(await answerTo(queue.addBulk(entries.slice(at, at + JOBS_AT_ONCE)), SILENCE_SECONDS.running, signal)),
+      );
+    return mergeShards(await reportsOf(queue, jobs, options));
   } catch (error) {
-    throw signal?.aborted ? new OtelKgError("the run was interrupted") : queueFailure(error);
+    silent = error instanceof QueueSilence;
+    throw failure(error);
   } finally {
-    if (connection.status === "ready") await Promise.allSettled(entries.map(({ opts }) => queue?.remove(opts.jobId)));
-    await queue?.close();
+    if (queue) await leave(queue, silent ? [] : entries.map(({ opts }) => opts.jobId));
     connection.disconnect();
   }
+}
+
+/** Takes a run's jobs off the queue, as far as that answers. */
+async function leave(queue: Queue, ids: string[]): Promise<void> {
+  const removals = ids.map((id) => queue.remove(id).catch(() => {}));
+  await answersTo(removals, SILENCE_SECONDS.stopping).catch(() => {});
+  await answerTo(queue.close(), SILENCE_SECONDS.stopping).catch(() => {});
 }
 
 /** Queues the shards of a query and waits for workers to verify them. The report is that of `verify --format json`. */

@@ -1,17 +1,20 @@
-/** The statements of a load. Each takes its values as `$rows`, and changes nothing if it is run again. */
+/**
+ * The statements of a load. Each takes its values as `$rows`, and changes nothing if it is run again.
+ * One that answers does so in a single row, as the list `found`: a server cuts an answer at RESULTSET_SIZE rows without a word.
+ */
 
 export const INDEXES = ["id", "_session", "traceId"].map((key) => `CREATE INDEX FOR (n:Element) ON (n.${key})`);
 
 export const STORED_SESSIONS =
-  "UNWIND $rows AS row MATCH (n:Element {id: row.id}) RETURN n.id AS id, n._loaded AS loaded";
+  "UNWIND $rows AS row MATCH (n:Element {id: row.id}) RETURN collect({id: n.id, loaded: n._loaded}) AS found";
 
 /** A late root span can give a trace another session id. */
 export const SESSIONS_OF_TRACES =
-  "UNWIND $rows AS row MATCH (n:Element {traceId: row.id}) RETURN DISTINCT n._session AS id";
+  "UNWIND $rows AS row MATCH (n:Element {traceId: row.id}) RETURN collect(DISTINCT n._session) AS found";
 
 export const STORED_CALLS = `UNWIND $rows AS row MATCH (n:Element {_session: row.id})
   WHERE n.traceId IS NOT NULL AND n.id <> row.id
-  RETURN row.id AS session, n.sessionId AS name, n.traceId AS trace, coalesce(n.spanIds, [n.spanId]) AS spans`;
+  RETURN collect({session: row.id, name: n.sessionId, trace: n.traceId, spans: coalesce(n.spanIds, [n.spanId])}) AS found`;
 
 export const MARK_UNLOADED = "UNWIND $rows AS row MATCH (n:Element {id: row.id}) SET n._loaded = NULL";
 
@@ -49,4 +52,4 @@ export function mergeSharedNodes(label: string, keys: string[]): string {
 export const mergeEdges = (
   type: string,
 ): string => `UNWIND $rows AS row MATCH (a:Element {id: row.from}) WITH a, row MATCH (b:Element {id: row.to})
-  MERGE (a)-[e:${type}]->(b) SET e = row.properties RETURN count(e) AS edges`;
+  MERGE (a)-[e:${type}]->(b) SET e = row.properties WITH count(e) AS edges RETURN [edges] AS found`;

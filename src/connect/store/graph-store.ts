@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { FalkorDB, Graph } from "falkordb";
 import { z } from "zod";
 import { checkOptions } from "../../base/check.ts";
@@ -41,6 +42,9 @@ export interface PushResult {
 /** The most rows of one statement, and the characters of recorded text after which it gets no more. */
 const [BATCH_ROWS, BATCH_TEXT] = [2000, 2 ** 22];
 
+/** How often a statement that the server's full queue turned away is sent again, and the longest pause before that. */
+const [BUSY_RETRIES, BUSY_MILLISECONDS] = [120, 1000];
+
 function* batchesOf(rows: Row[]): Generator<Row[]> {
   let [start, size] = [0, 0];
   for (const [at, row] of rows.entries()) {
@@ -81,10 +85,10 @@ export class GraphStore {
     database.on("error", () => {});
     const store = new GraphStore(database, settled);
     for (const statement of cypher.INDEXES) {
-      await store.graph.query(statement).catch(async (error) => {
+      await store.send(statement, []).catch(async (error) => {
         if (/already indexed/.test(String(error))) return;
         await store.close();
-        throw failure(error);
+        throw error;
       });
     }
     return store;
@@ -94,17 +98,17 @@ export class GraphStore {
   async push(kg: Kg): Promise<PushResult> {
     const graph = checkedGraph(kg, "GraphStore.push");
     const { sessions, structure } = toRows(graph, this.options.content === "full");
-    const stored = await this.run<{ id: string; loaded: string | null }>(
+    const stored = await this.ask<{ id: string; loaded: string | null }>(
       cypher.STORED_SESSIONS,
       byId(sessions.map(({ id }) => id)),
     );
     const loaded = new Map(stored.map(({ id, loaded }) => [id, loaded]));
     const differing = sessions.filter(({ id, version }) => loaded.get(id) !== version);
-    const sharing = await this.run<{ id: string }>(cypher.SESSIONS_OF_TRACES, byId(differing.flatMap(tracesOf)));
-    const affected = [...differing.filter(({ id }) => loaded.has(id)), ...sharing].map(({ id }) => id);
+    const sharing = await this.ask<string>(cypher.SESSIONS_OF_TRACES, byId(differing.flatMap(tracesOf)));
+    const affected = [...differing.map(({ id }) => id).filter((id) => loaded.has(id)), ...sharing];
     const plan = planLoad(
       differing,
-      await this.run<StoredCall>(cypher.STORED_CALLS, byId(affected)),
+      await this.ask<StoredCall>(cypher.STORED_CALLS, byId(affected)),
       this.options.replace,
     );
     await this.write(plan, structure, new Set(loaded.keys()));
@@ -152,20 +156,35 @@ export class GraphStore {
     for (const [label, rows] of byType(shared))
       await this.run(cypher.mergeSharedNodes(label, [...new Set(rows.flatMap(Object.keys))]), rows);
     let merged = 0;
-    for (const [type, rows] of byType(edges))
-      for (const count of await this.run<{ edges: number }>(cypher.mergeEdges(type), rows)) merged += count.edges;
+    for (const [type, rows] of byType(edges)) merged += sum(await this.ask<number>(cypher.mergeEdges(type), rows));
     return merged >= edges.length;
   }
 
-  private async run<T>(statement: string, rows: Row[]): Promise<T[]> {
-    const results: T[][] = [];
+  private async run(statement: string, rows: Row[]): Promise<void> {
+    for (const batch of batchesOf(rows)) await this.send(statement, batch);
+  }
+
+  /** A list comes whole or not at all, and a missing one is never taken for an empty one. */
+  private async ask<T>(statement: string, rows: Row[]): Promise<T[]> {
+    const lists: T[][] = [];
     for (const batch of batchesOf(rows)) {
-      const reply = await this.graph.query<T>(statement, { params: { rows: batch } }).catch((error) => {
-        throw failure(error);
-      });
-      results.push(reply.data ?? []);
+      const [answer] = await this.send<{ found: T[] }>(statement, batch);
+      if (!answer) throw failure("it gave no answer; its RESULTSET_SIZE must not be 0");
+      lists.push(answer.found);
     }
-    return results.flat();
+    return lists.flat();
+  }
+
+  private async send<T>(statement: string, rows: Row[]): Promise<T[]> {
+    for (let retries = 0; ; retries++) {
+      try {
+        // 0 lifts the server's TIMEOUT, a second in FalkorDB's image. Its TIMEOUT_DEFAULT and TIMEOUT_MAX still hold.
+        return (await this.graph.query<T>(statement, { params: { rows }, TIMEOUT: 0 })).data ?? [];
+      } catch (error) {
+        if (retries === BUSY_RETRIES || !/Max pending queries exceeded/.test(String(error))) throw failure(error);
+        await sleep(Math.random() * BUSY_MILLISECONDS);
+      }
+    }
   }
 }
 
