@@ -3,7 +3,8 @@ import { keyOf } from "../graph/ids.ts";
 import type { NodeProperties } from "../graph/types.ts";
 import type { Micros } from "../spans/time.ts";
 import { assembleCalls } from "./calls/assemble.ts";
-import { type Call, namesOf } from "./calls/call.ts";
+import type { Call } from "./calls/call.ts";
+import { handoffToolsOf } from "./calls/handoffs.ts";
 import { type LabelKeys, labelsOfSession } from "./labels.ts";
 import { byStart, type SpanGroup } from "./span-groups.ts";
 import { endOf, type SpanEntry } from "./span-table.ts";
@@ -89,6 +90,6 @@ export function toSession({ id, isTrace, spans }: SpanGroup, keys: LabelKeys): S
     spans,
     calls,
     markers: [...frame, ...handoffs.flatMap((call) => call.spans)],
-    handoffTools: [...new Set(handoffs.flatMap(namesOf))].sort(compareText),
+    handoffTools: handoffToolsOf(records),
   };
 }

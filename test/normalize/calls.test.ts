@@ -164,10 +164,27 @@ test.each([
   expect([call.promptTokenCount, call.completionTokenCount, call.totalTokenCount]).toEqual(expected);
 });
 
-test("an agent keeps its usage only where nothing below it has any", () => {
-  const rollUp = agent("a", "a", [0, 9], { attributes: usage(70, 7) });
-  expect(bySpan(normalize([rollUp]), "a").promptTokenCount).toBe(70);
-  expect(bySpan(normalize([rollUp, chat("m", [1, 2], inOwner)]), "a")).not.toHaveProperty("promptTokenCount");
+describe("an agent keeps the usage that no call below it explains", () => {
+  const using = (name, id, at, counts, row) => agent(name, id, at, { attributes: usage(...counts), ...row });
+  const lead = using("lead", "a", [0, 99], [70, 7]);
+  const request = (tokens, row) => chat("m", [11, 12], { ...inOwner, tokens, ...row });
+  const helper = (counts) => using("helper", "h", [10, 20], counts, inOwner);
+
+  test.each([
+    ["nothing below", [lead], [70, 7, 77]],
+    ["a part", [lead, request([10, 5])], [60, 2, 62]],
+    ["all", [lead, request([70, 7])], []],
+    ["more", [lead, request([90, 9])], []],
+    ["more of one count", [lead, request([10, 9])], [60, 0, 60]],
+    ["a sub-agent that repeats its request", [lead, helper([10, 5]), request([10, 5], { parent: "h" })], [60, 2, 62]],
+    ["a sub-agent with a remainder", [lead, helper([30, 6]), request([10, 5], { parent: "h" })], [40, 1, 41]],
+    ["a count that runs on from the last turn", [using("lead", "0", [-9, -1], [60, 2]), lead, request([10, 5])], []],
+    ["a count for the agent's life", [{ ...lead, ScopeName: "strands.telemetry.tracer" }, request([10, 5])], []],
+  ])("with %s", (_, rows, expected) => {
+    const call = bySpan(normalize(rows), "a");
+    const counts = [call.promptTokenCount, call.completionTokenCount, call.totalTokenCount];
+    expect(counts.filter((count) => count !== undefined)).toEqual(expected);
+  });
 });
 
 describe("a call's outcome", () => {

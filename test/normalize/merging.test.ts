@@ -11,11 +11,26 @@ const records = (rows, type) =>
 
 describe("nested tool spans", () => {
   const outer = (attributes) => genAi("execute_tool", "search", "o", [10, 50], attributes, { parent: "a" });
-  const inner = (options, name = "search_impl") => tool(name, "i", [11, 49], { parent: "o", ...options });
+  const inner = (options, name = "search") => tool(name, "i", [11, 49], { parent: "o", ...options });
   const args = (value) => ({ "gen_ai.tool.call.arguments": value });
+  const result = (value) => ({ "gen_ai.tool.call.result": value });
 
   test.each([
-    ["nothing against it", [outer(), inner()], ["o+i"]],
+    ["one name", [outer(), inner()], ["o+i"]],
+    ["a name that holds the other", [outer(), inner({}, "search_impl")], ["o", "i"]],
+    ["two names, and only equal arguments", [outer(args({ q: 1 })), inner({ input: { q: 1 } }, "x")], ["o", "i"]],
+    [
+      "two names, and equal arguments and results",
+      [outer({ ...args({ q: 1 }), ...result("r") }), inner({ input: { q: 1, limit: 5 }, output: "r" }, "x")],
+      ["o+i"],
+    ],
+    [
+      "two names, and equal text that was cut",
+      [outer({ ...args('{"q": "l'), ...result('{"r') }), inner({ input: '{"q": "l', output: '{"r' }, "x")],
+      ["o", "i"],
+    ],
+    ["another result", [outer(result("r")), inner({ output: "s" })], ["o", "i"]],
+    ["a start after the outer one's end", [outer(), tool("search", "i", [60, 70], { parent: "o" })], ["o", "i"]],
     [
       "the same arguments in two envelopes",
       [outer(args({ input_str: "{'q': 1}", inputs: { q: 1 } })), inner({ input: { args: [1], kwargs: {} } })],
@@ -33,7 +48,14 @@ describe("nested tool spans", () => {
       [outer({ "gen_ai.tool.call.id": "1" }), inner({ attributes: { "gen_ai.tool.call.id": "2" } })],
       ["o", "i"],
     ],
-    ["another name from one instrumentation", [tool("search", "o", [10, 50], { parent: "a" }), inner()], ["o", "i"]],
+    [
+      "another name from one instrumentation",
+      [
+        tool("find", "o", [10, 50], { parent: "a", input: { q: 1 }, output: "r" }),
+        inner({ input: { q: 1 }, output: "r" }),
+      ],
+      ["o", "i"],
+    ],
     [
       "an agent between them",
       [outer(), agent("b", "b", [11, 49], { parent: "o" }), inner({ parent: "b" })],
@@ -41,7 +63,11 @@ describe("nested tool spans", () => {
     ],
     [
       "two attempts inside",
-      [outer(), tool("s", "1", [11, 20], { parent: "o", ...failed() }), tool("s", "2", [21, 49], { parent: "o" })],
+      [
+        outer(),
+        tool("search", "1", [11, 20], { parent: "o", ...failed() }),
+        tool("search", "2", [21, 49], { parent: "o" }),
+      ],
       ["o+2", "1"],
     ],
   ])("with %s", (_, rows, expected) => {
@@ -51,7 +77,7 @@ describe("nested tool spans", () => {
   test("take the name that the model asked for, and fail if either record does", () => {
     const graph = normalize([
       chat("m", [1, 9], { asks: [["c1", "search"]] }),
-      tool("search_impl", "o", [10, 50]),
+      tool("search_impl", "o", [10, 50], { attributes: { "gen_ai.tool.call.id": "c1" } }),
       genAi("execute_tool", "search", "i", [11, 49], { "gen_ai.tool.call.id": "c1" }, { parent: "o", ...failed() }),
     ]);
     expect(ofType(graph, "ToolCall")).toMatchObject([{ name: "search", success: false, toolCallId: "c1" }]);
@@ -126,8 +152,9 @@ describe("spans of two instrumentations, apart from each other", () => {
     });
 
   test.each([
-    ["equal arguments", [framework("f", [10, 50], "x", "1"), decorator("d", [11, 49], "x", "2")], ["f+d"]],
-    ["an equal result", [framework("f", [10, 50], "x", "1"), decorator("d", [11, 49], "y", "1")], ["f+d"]],
+    ["all equal", [framework("f", [10, 50], "x", "1"), decorator("d", [11, 49], "x", "1")], ["f+d"]],
+    ["another result", [framework("f", [10, 50], "x", "1"), decorator("d", [11, 49], "x", "2")], ["f", "d"]],
+    ["other arguments", [framework("f", [10, 50], "x", "1"), decorator("d", [11, 49], "y", "1")], ["f", "d"]],
     ["nothing in common", [framework("f", [10, 50], "x", "1"), decorator("d", [11, 49], "y", "2")], ["f", "d"]],
     ["times that only overlap", [framework("f", [10, 50], "x", "1"), decorator("d", [30, 70], "x", "1")], ["f", "d"]],
     [
@@ -179,6 +206,17 @@ test("siblings from one instrumentation never merge, whatever they share", () =>
   ).toHaveLength(5);
 });
 
+test.each([
+  ["one response id and the same times", "r", [10, 50], ["1+2"]],
+  ["another time", "r", [10, 51], ["1", "2"]],
+  ["another response id", "s", [10, 50], ["1", "2"]],
+])("model spans of one instrumentation with %s", (_, id, at, expected) => {
+  const copy = (spanId, times, responseId) =>
+    chat(spanId, times, { parent: "a", attributes: { "gen_ai.response.id": responseId } });
+  const found = records([copy("1", [10, 50], "r"), copy("2", at, id)], "LLMCall");
+  expect(found.map((ids) => ids.split("+").sort().join("+"))).toEqual(expected);
+});
+
 describe("nested agent spans", () => {
   const invoke = (name, id, at, row) => genAi("invoke_agent", name, id, at, {}, row);
 
@@ -189,6 +227,7 @@ describe("nested agent spans", () => {
       [invoke("b-c", "c", [2000, 2009], { SpanKind: "Client" }), invoke("b_c", "s", [2001, 2008], { parent: "c" })],
       ["a", "c+s"],
     ],
+    ["two instrumentations side by side", [invoke("a", "i", [1, 9])], ["a+i"]],
     ["an agent that calls itself", [agent("a", "i", [1, 9], { parent: "a" })], ["a", "i"]],
     ["another agent", [invoke("b", "i", [1, 9], { parent: "a" })], ["a", "i"]],
     [

@@ -1,9 +1,9 @@
-import { assignDefined } from "../../base/collections.ts";
+import { assignDefined, compareText } from "../../base/collections.ts";
 import type { Facts } from "../read/facts.ts";
 import type { Outcome } from "../read/outcome.ts";
 import type { Text } from "../read/payload.ts";
 import { isMeasured, type Usage } from "../read/usage.ts";
-import { type Call, remove } from "./call.ts";
+import { type Call, namesOf, remove } from "./call.ts";
 
 function wholeText(preferred: Text | undefined, other: Text | undefined): Text | undefined {
   return preferred?.opaque && other && !other.opaque ? other : (preferred ?? other);
@@ -29,12 +29,21 @@ function fullerUsage(preferred: Usage | undefined, other: Usage | undefined): Us
   return usage;
 }
 
+/** The longer list, and from the other the tools that it does not name. */
+function allServerTools(preferred: Facts[], other: Facts[]): Facts[] {
+  const [more, fewer] = preferred.length >= other.length ? [preferred, other] : [other, preferred];
+  const names = new Set(more.map(({ name }) => name));
+  return [...more, ...fewer.filter(({ name }) => !names.has(name))];
+}
+
 function combine(preferred: Facts, other: Facts): Facts {
   const facts = assignDefined({ ...other }, preferred);
   facts.input = wholeText(preferred.input, other.input);
   facts.output = wholeText(preferred.output, other.output);
   facts.outcome = worseOutcome(preferred.outcome, other.outcome);
   facts.usage = fullerUsage(preferred.usage, other.usage);
+  if (preferred.serverTools && other.serverTools)
+    facts.serverTools = allServerTools(preferred.serverTools, other.serverTools);
   return facts;
 }
 
@@ -42,13 +51,23 @@ function combine(preferred: Facts, other: Facts): Facts {
  * Makes two records of one call one. Of a tool, the outer record knows best what the model asked for. Of a model, the
  * inner one is the request itself, with the true provider and time; of an agent, it is the agent's own.
  */
-export function absorb(outer: Call, inner: Call): void {
+export function absorb(outer: Call, inner: Call, evidence: string): void {
   outer.facts = outer.kind === "tool" ? combine(outer.facts, inner.facts) : combine(inner.facts, outer.facts);
-  for (const span of inner.spans) outer.spans.push(span);
+  outer.mergeEvidence = [...new Set([...outer.mergeEvidence, ...inner.mergeEvidence, evidence])].sort(compareText);
+  outer.evaluates ||= inner.evaluates;
+  if (inner.derived) outer.otherNames = namesOf(inner);
+  else for (const span of inner.spans) outer.spans.push(span);
   if (outer.kind === "llm") {
     outer.start = inner.start;
     outer.end = inner.end;
     outer.durationNanos = inner.durationNanos;
   }
   remove(inner, outer);
+}
+
+/** Completes `otherNames`, once the call's own name is settled. */
+export function listOtherNames(call: Call): void {
+  if (call.mergeEvidence.length === 0) return;
+  const names = new Set([...call.otherNames, ...call.spans.flatMap(({ facts }) => facts?.name ?? [])]);
+  call.otherNames = [...names].filter((name) => name !== call.facts.name).sort(compareText);
 }

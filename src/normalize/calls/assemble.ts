@@ -1,42 +1,31 @@
-import { isMeasured } from "../read/usage.ts";
 import type { SpanEntry } from "../span-table.ts";
+import { listOtherNames } from "./absorb.ts";
 import { AgentIndex } from "./agent-index.ts";
 import { type Call, callsOf, chronologically } from "./call.ts";
 import { readStatedHandoffs } from "./handoffs.ts";
-import { mergeAgents } from "./merge-agents.ts";
-import { mergeNested } from "./merge-nested.ts";
-import { mergeTwins } from "./merge-twins.ts";
-import { assignNesting } from "./nesting.ts";
+import { mergeApart, mergeNested } from "./merge.ts";
+import { assignNesting, liftLaterTurns } from "./nesting.ts";
 import { assignOwners, inheritOwners } from "./owners.ts";
 import { linkRequests } from "./requests.ts";
+import { dropModelRollUps, keepUnexplainedUsage } from "./roll-ups.ts";
+import { addServerTools } from "./server-tools.ts";
 import { promoteNamedWrappers, settleTentativeAgents } from "./tentative.ts";
-
-/** An agent's usage repeats or accumulates that of the calls below it. It stays only where they have none. */
-function dropRollUps(calls: Call[], agents: AgentIndex): void {
-  const covered = new Set<Call>();
-  for (const call of calls) {
-    if (!isMeasured(call.facts.usage)) continue;
-    // A model call without an owner may be of any agent that was running.
-    for (const first of call.owner || call.kind === "agent" ? [call.owner] : agents.all.around(call)) {
-      for (let agent = first; agent && !covered.has(agent); agent = agent.owner) covered.add(agent);
-    }
-  }
-  for (const agent of covered) {
-    if (agent.facts.usage) agent.facts = { ...agent.facts, usage: undefined };
-  }
-}
 
 /** The real calls of one session in the order of their starts, handoffs among them. These passes serve every dialect. */
 export function assembleCalls(spans: SpanEntry[]): Call[] {
   promoteNamedWrappers(spans);
-  const records = mergeAgents(mergeNested(settleTentativeAgents(callsOf(spans))));
+  const settled = settleTentativeAgents(callsOf(spans));
+  liftLaterTurns(settled);
+  const records = mergeNested(dropModelRollUps(settled));
   const agents = new AgentIndex(records.filter((call) => call.kind === "agent"));
   assignOwners(records, agents);
-  const calls = mergeTwins(records);
-  linkRequests(calls);
-  inheritOwners(calls);
+  const recorded = mergeApart(records);
+  linkRequests(recorded);
+  inheritOwners(recorded);
+  const calls = addServerTools(recorded);
+  for (const call of calls) listOtherNames(call);
   assignNesting(calls, agents);
   readStatedHandoffs(calls, agents);
-  dropRollUps(calls, agents);
+  keepUnexplainedUsage(calls, agents);
   return calls.sort(chronologically);
 }

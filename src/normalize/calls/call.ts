@@ -37,7 +37,7 @@ export interface Call {
   /** The agent call that made it; of an agent call, the one that delegated to it. */
   owner: Call | undefined;
   ownerEvidence: OwnerEvidence | undefined;
-  /** The tool or processing call of the same owner that it runs in. */
+  /** The tool or processing call of the same owner that it runs in; of a derived call, the model call. */
   host: Call | undefined;
   /** What the spans say comes before it: the model call that asked for a tool, or the agents that handed off. */
   after: readonly Call[];
@@ -128,4 +128,9 @@ export function outermostFirst(a: Call, b: Call): number {
 /** Its own name first, if it has one. */
 export function namesOf({ facts, otherNames }: Call): readonly string[] {
   return facts.name === undefined ? otherNames : [facts.name, ...otherNames];
+}
+
+/** The first of the items that are left when each test in turn keeps those that pass it, if any do. */
+export function preferring<T>(items: T[], tests: ((item: T) => boolean)[]): T | undefined {
+  return tests.reduce((left, test) => (left.some(test) ? left.filter(test) : left), items)[0];
 }

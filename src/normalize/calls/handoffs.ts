@@ -1,8 +1,8 @@
-import { append } from "../../base/collections.ts";
+import { append, compareText } from "../../base/collections.ts";
 import { looseName } from "../read/spellings.ts";
 import { sequence } from "../trajectory/sequence.ts";
 import type { AgentIndex } from "./agent-index.ts";
-import { type Call, traceOf } from "./call.ts";
+import { type Call, namesOf, traceOf } from "./call.ts";
 import { countWhile, SLACK } from "./intervals.ts";
 
 export interface Handoff {
@@ -42,7 +42,9 @@ export function readStatedHandoffs(calls: Call[], agents: AgentIndex): void {
         append(senders, call, agents.withSpan(traceOf(call), spanId));
     }
     const receiver =
-      call.kind === "handoff" || (call.kind === "tool" && !hosts.has(call)) ? receiverOf(call, agents) : undefined;
+      call.kind === "handoff" || (call.kind === "tool" && !call.derived && !hosts.has(call))
+        ? receiverOf(call, agents)
+        : undefined;
     if (!receiver || (call.kind === "tool" && !isTransfer(call, receiver, agents))) continue;
     call.kind = "handoff";
     append(senders, receiver, senderOf(call, agents));
@@ -50,6 +52,16 @@ export function readStatedHandoffs(calls: Call[], agents: AgentIndex): void {
   for (const [receiver, all] of senders) {
     receiver.after = [...new Set(all)].filter((sender): sender is Call => sender !== undefined && sender !== receiver);
   }
+}
+
+/** The names of the tools that became handoffs, sorted. A handoff span stands for the transfer that a model asked for. */
+export function handoffToolsOf(calls: Call[]): string[] {
+  const handoffs = calls.filter((call) => call.kind === "handoff");
+  if (handoffs.length === 0) return [];
+  const transfers = new Set(handoffs.map(({ facts }) => `transfer_to_${looseName(facts.toAgent)}`));
+  const requested = calls.flatMap(({ facts }) => facts.requests?.flatMap(({ name }) => name ?? []) ?? []);
+  const names = [...handoffs.flatMap(namesOf), ...requested.filter((name) => transfers.has(looseName(name)))];
+  return [...new Set(names)].sort(compareText);
 }
 
 /** The stated handoffs, and for top-level agent calls without one, those that their order suggests. */

@@ -11,10 +11,24 @@ export function liesInside(inner: Call, outer: Call): boolean {
   return inner.start > outer.start - SLACK && inner.end < outer.end + SLACK;
 }
 
+/** Two records of a stream begin and end in no fixed order. They share at least this much of the longer one's time. */
+const STREAM_OVERLAP = 0.9;
+
+/** One lies inside the other, or nearly. */
+export function coincide(a: Call, b: Call): boolean {
+  const shared = Math.min(a.end, b.end) - Math.max(a.start, b.start);
+  return liesInside(a, b) || liesInside(b, a) || shared >= STREAM_OVERLAP * Math.max(a.end - a.start, b.end - b.start);
+}
+
+/** `earlier` had ended when `call` began. The clocks of two services cannot tell. */
+export function beginsAfter(call: Call, earlier: Call): boolean {
+  return call.start >= earlier.end + SLACK && call.spans[0].service === earlier.spans[0].service;
+}
+
 /** For each of some calls, the time from which another that starts follows it, and does not overlap it. */
 export function doneTimes(calls: readonly Call[]): (call: Call) => Micros {
   const isWhole = ({ start }: Call): boolean => start % SLACK === 0;
-  // A fine clock hits a whole millisecond now and then too.
+  // A fine clock hits a whole millisecond now and then too, so it takes more than half of the calls.
   const coarse = 2 * calls.filter(isWhole).length > calls.length;
   return (call) => {
     const { start, end } = call;

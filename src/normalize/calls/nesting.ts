@@ -1,32 +1,62 @@
-import { maxBy, parentsFirst } from "../../base/collections.ts";
+import { parentsFirst } from "../../base/collections.ts";
 import { sameText } from "../read/payload.ts";
 import { looseName } from "../read/spellings.ts";
 import type { AgentIndex } from "./agent-index.ts";
-import type { Call } from "./call.ts";
-import { liesInside, SLACK, Timeline } from "./intervals.ts";
+import { type Call, preferring } from "./call.ts";
+import { beginsAfter, liesInside, MAX_CANDIDATES, SLACK, Timeline } from "./intervals.ts";
 import { own } from "./owners.ts";
 
 /** How tools that run an agent are named after it. */
 const ASKING = /^(ask|call|consult|delegate_to|invoke|query|run|use)_|_(agent|tool)$/g;
 
-/** Lying inside another agent's tool call may be chance. This counts what speaks for the tool having run the agent. */
-function evidenceOfRunning(tool: Call, agent: Call): number {
-  const share = agent.durationNanos / tool.durationNanos;
-  // In a tool call as short as the clock's step, anything nearby seems to lie inside.
-  if (tool.end - tool.start < 2 * SLACK || share < 0.5) return 0;
-  const [toolName, agentName] = [tool, agent].map(({ facts }) => looseName(facts.name).replace(ASKING, ""));
-  const fills = agent.facts.detached === true && share >= 0.8;
-  return (
-    4 * Number(toolName === agentName) + 2 * Number(sameText(tool.facts.output, agent.facts.output)) + Number(fills)
-  );
-}
+/** In a tool call shorter than this, the clock's step at both ends makes anything nearby seem to lie inside. */
+const SHORTEST_TOOL = 2 * SLACK;
+
+/** A tool that ran an agent spent most of its time on that. */
+const LEAST_SHARE = 0.5;
+
+/** Where an instrumentation never parents an agent under its tool, this share is evidence by itself. */
+const TELLING_SHARE = 0.8;
+
+const shareOf = (tool: Call, agent: Call): number => agent.durationNanos / tool.durationNanos;
+const subject = ({ facts }: Call): string => looseName(facts.name).replace(ASKING, "");
+
+/** Lying inside another agent's tool call may be chance. These speak for the tool having run it, strongest first. */
+const SIGNS_OF_RUNNING: ((tool: Call, agent: Call) => boolean)[] = [
+  (tool, agent) => subject(tool) === subject(agent),
+  (tool, agent) => sameText(tool.facts.output, agent.facts.output),
+  (tool, agent) => agent.facts.detached === true && shareOf(tool, agent) >= TELLING_SHARE,
+];
 
 /** The tool call that ran an agent whose span is beside that tool's, or beside its caller's. */
 function runningTool(agent: Call, tools: Timeline): Call | undefined {
   const beside = ({ owner }: Call): boolean =>
     owner !== undefined && owner !== agent && [owner, owner.above].includes(agent.above);
-  const tool = maxBy(tools.around(agent).filter(beside), (each) => evidenceOfRunning(each, agent));
-  return tool && evidenceOfRunning(tool, agent) > 0 ? tool : undefined;
+  const filled = (tool: Call): boolean => tool.end - tool.start >= SHORTEST_TOOL && shareOf(tool, agent) >= LEAST_SHARE;
+  const signs = SIGNS_OF_RUNNING.map((sign) => (tool: Call) => sign(tool, agent));
+  const candidates = tools.around(agent).filter((tool) => beside(tool) && filled(tool));
+  return preferring(
+    candidates.filter((tool) => signs.some((sign) => sign(tool))),
+    signs,
+  );
+}
+
+/**
+ * A context that outlives a turn parents the next turn under it. An agent call that begins after the one above it has
+ * ended lies beside that one. Only another agent that a tool started stays below. `calls` lists parents first.
+ */
+export function liftLaterTurns(calls: Call[]): void {
+  const agentAbove = new Map<Call | undefined, Call | undefined>();
+  for (const call of calls) {
+    let agent = call.above?.kind === "agent" ? call.above : agentAbove.get(call.above);
+    for (let steps = 0; call.kind === "agent" && agent && steps < MAX_CANDIDATES; steps++) {
+      const started = call.above?.kind === "tool" && looseName(agent.facts.name) !== looseName(call.facts.name);
+      if (started || !beginsAfter(call, agent)) break;
+      call.above = agent.above;
+      agent = agentAbove.get(agent);
+    }
+    agentAbove.set(call, agent);
+  }
 }
 
 function assignCaller(agent: Call, agents: AgentIndex, tools: Timeline): void {
@@ -41,9 +71,9 @@ function assignCaller(agent: Call, agents: AgentIndex, tools: Timeline): void {
 
 /** Finds the agent call that delegated to each agent call, and the tool or processing call that each call runs in. */
 export function assignNesting(calls: Call[], agents: AgentIndex): void {
-  // A model call holds nothing: what Google ADK parents under one comes after it.
-  for (const call of calls) call.host = call.above?.kind === "llm" ? call.above.host : call.above;
-  const tools = new Timeline(calls.filter((call) => call.kind === "tool"));
+  // A model call holds only the tools that its provider ran: what Google ADK parents under one comes after it.
+  for (const call of calls) call.host = call.above?.kind === "llm" && !call.derived ? call.above.host : call.above;
+  const tools = new Timeline(calls.filter((call) => call.kind === "tool" && !call.derived));
   const agentCalls = calls.filter((call) => call.kind === "agent");
   for (const agent of agentCalls) assignCaller(agent, agents, tools);
 

@@ -1,6 +1,6 @@
-import { append, ensure, maxBy } from "../../base/collections.ts";
+import { append, ensure } from "../../base/collections.ts";
 import type { ToolRequest } from "../read/payload.ts";
-import { type Call, chronologically, traceOf } from "./call.ts";
+import { type Call, chronologically, preferring, traceOf } from "./call.ts";
 import { countWhile, MAX_CANDIDATES, SLACK } from "./intervals.ts";
 import { own } from "./owners.ts";
 
@@ -51,7 +51,7 @@ class RequestIndex {
     const requests = tool.facts.toolCallId === undefined ? undefined : this.byId.get(tool.facts.toolCallId);
     const isNamed = ({ name }: Request): boolean => tool.spans.some(({ facts }) => facts?.name === name);
     const isOwn = ({ model }: Request): boolean => model.owner === tool.owner;
-    const earlier = maxBy(recent(requests, tool), (request) => 2 * Number(isNamed(request)) + Number(isOwn(request)));
+    const earlier = preferring(recent(requests, tool), [isNamed, isOwn]);
     // A skewed clock can put a tool before its request.
     return earlier ?? (requests?.length === 1 ? requests.find(isNamed) : undefined);
   }
