@@ -33,7 +33,7 @@ test("in JUnit it is one test case with an error", () => {
 
 test("Markdown renders the same when it is appended, and holds an error's reason in a fence", () => {
   const parts = [
-    ["diff", spans, spans],
+    ["check", spans, "--rules", file("tools: { forbidden: [drop] }")],
     ["check", spans, "--rules", "```<b>.yaml"],
     ["verify", spans],
   ].map((args) => cli([...args, "--format", "markdown"]).stdout);
