@@ -11,9 +11,16 @@ export const REMEDIES = {
   duplicate_id: NORMALIZE_AGAIN,
   containment_cycle: NORMALIZE_AGAIN,
   cross_session_edge: NORMALIZE_AGAIN,
+  missing_state_link: NORMALIZE_AGAIN,
+  transition_mismatch: NORMALIZE_AGAIN,
+  broken_trajectory: NORMALIZE_AGAIN,
+  wrong_callee: NORMALIZE_AGAIN,
+  total_below_parts: "Mend the instrumentation that recorded the counts, or the program that changed the graph.",
 
   missing_value: NORMALIZE_AGAIN,
   missing_executes: NORMALIZE_AGAIN,
+  missing_duration: NORMALIZE_AGAIN,
+  missing_membership: NORMALIZE_AGAIN,
   too_many_values: NORMALIZE_AGAIN,
   wrong_datatype: NORMALIZE_AGAIN,
   wrong_class: NORMALIZE_AGAIN,
@@ -35,6 +42,10 @@ export const REMEDIES = {
     "Raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT: the model, usage or session may be among the dropped ones.",
   dropped_events: "Raise OTEL_SPAN_EVENT_COUNT_LIMIT: messages or an exception may be among the dropped ones.",
   unplaced_span: "Add a handler that reads this span as a call, or that skips it.",
+  missing_tool_span: "Instrument the code that runs the tools, and export whole traces.",
+  incomplete_text: "Raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT, or the instrumentation's own limit on text.",
+  outside_parent:
+    "Check the clocks of the machines, and that the agent's span stays open until its calls have started.",
   no_calls: "Check that the agent framework is instrumented, or add a handler for its spans.",
   invalid_rows: "Export the spans again. Read them without skipping to see the first bad line.",
 

@@ -29,7 +29,11 @@ export type StructuralCheckName =
   | "check_empty_graph"
   | "check_duplicate_ids"
   | "check_cycles"
-  | "check_cross_session_edges";
+  | "check_cross_session_edges"
+  | "check_state_links"
+  | "check_trajectories"
+  | "check_callees"
+  | "check_token_totals";
 
 export type ShaclResult =
   | { skipped: false; ok: boolean; violations: Finding[]; warnings: Finding[] }

@@ -1,6 +1,7 @@
 import { quoted } from "../base/text.ts";
 import { type GraphIndex, hasId } from "../graph/graph-index.ts";
 import { CLASSES, CONTAINMENT_EDGES, EDGES, isA } from "../graph/ontology.ts";
+import { brokenTrajectories, lowTotals, stateLinks, wrongCallees } from "./consistency.ts";
 import { type FindingWriter, settled } from "./findings.ts";
 import type { Finding, StructuralCheckName, VerifyReport } from "./report.ts";
 
@@ -140,6 +141,10 @@ const CHECKS: Record<StructuralCheckName, Check> = {
   check_duplicate_ids: duplicateIds,
   check_cycles: cycles,
   check_cross_session_edges: crossSessionEdges,
+  check_state_links: stateLinks,
+  check_trajectories: brokenTrajectories,
+  check_callees: wrongCallees,
+  check_token_totals: lowTotals,
 };
 
 export function runStructuralChecks(index: GraphIndex, writer: FindingWriter): VerifyReport["structural_checks"] {

@@ -4,6 +4,7 @@ import { fileNameSchema } from "../base/source.ts";
 import type { KgEdge, KgNode } from "../graph/types.ts";
 import { projectionOf } from "../rdf/json-ld.ts";
 import type { Projection } from "../rdf/projection.ts";
+import { callsOutsideParents } from "./consistency.ts";
 import { FindingWriter, settled } from "./findings.ts";
 import type { ShaclResult, VerifyReport } from "./report.ts";
 import { type EngineName, validate } from "./shacl/engines.ts";
@@ -49,7 +50,9 @@ async function runShacl(
   if (!shacl) return { skipped: true, reason: "turned off with shacl: false" };
   const shapes = loaded ?? (await loadShapes([sources].flat()));
   const results = await validate(engine, shapes.all, projection);
-  const findings = settled(results.map((result) => toFinding(result, shapes, projection, writer)));
+  const ofShapes = results.map((result) => toFinding(result, shapes, projection, writer));
+  // A report has one list of warnings, so the one that no shape can express joins those of the shapes.
+  const findings = settled(ofShapes.concat(callsOutsideParents(projection.index, writer)));
   const violations = findings.filter(({ severity }) => severity === "violation");
   const warnings = findings.filter(({ severity }) => severity !== "violation");
   const ok = violations.length === 0 && !(strict && warnings.some(({ severity }) => severity === "warning"));

@@ -235,7 +235,7 @@ export const SHAPE_PREFIXES = `
 const words = (list) => fc.constantFrom(...list.split("|").map((item) => item.trim()));
 const path =
   words(`mas:name | mas:duration | mas:promptTokenCount | mas:startTime | mas:success | mas:executes | rdf:type
-  | okg:traceId | ex:nothing | mas:hasLLMCall | [ sh:inversePath mas:hasLLMCall ] | (mas:executes mas:name)
+  | okg:traceId | okg:phase | mas:hasLLMCall | [ sh:inversePath mas:hasLLMCall ] | (mas:executes mas:name)
   | (mas:name [ sh:inversePath mas:name ]) | (rdf:type rdfs:subClassOf) | (mas:hasLLMCall mas:executes rdf:type)
   | [ sh:alternativePath (mas:name mas:id) ] | [ sh:zeroOrMorePath mas:leadsTo ] | mas:belongsToMASCall`);
 const valueConstraint =
@@ -245,7 +245,7 @@ const valueConstraint =
   | sh:in ("gpt-4o" 10 true mas:LLMCall) | sh:hasValue "planner" | sh:hasValue true | sh:nodeKind sh:IRI
   | sh:node [ sh:property [ sh:path mas:name ; sh:minLength 7 ] ] | sh:not [ sh:class mas:LLM ]
   | sh:or ([ sh:class mas:Tool ] [ sh:datatype xsd:string ]) | sh:xone ([ sh:class mas:Element ] [ sh:class mas:LLM ])
-  | sh:and ([ sh:nodeKind sh:IRI ]) | sh:disjoint mas:sessionId | sh:equals mas:name | sh:deactivated true
+  | sh:and ([ sh:nodeKind sh:IRI ]) | sh:pattern "^\\\\w+$" | sh:disjoint mas:sessionId | sh:equals mas:name | sh:deactivated true
   | sh:closed true ; sh:ignoredProperties (rdf:type mas:id mas:layer mas:name) | sh:severity sh:Warning`);
 const pathConstraint =
   words(`sh:minCount 1 | sh:minCount 2 | sh:maxCount 0 | sh:maxCount 1 | sh:lessThanOrEquals mas:duration

@@ -42,6 +42,13 @@ const FAULTS = [
   ["missing_value", "^inputTo", cut("Transition", "inputTo")],
   ["missing_value", "leadsTo", cut("Transition", "leadsTo")],
   ["missing_value", "representsExecution", cut("Transition", "representsExecution")],
+  ["missing_duration", "duration", set("ToolCall", { duration: undefined })],
+  ["missing_membership", "belongsToMAS", cut("MAS", "belongsToMAS")],
+  [
+    "missing_membership",
+    "belongsToMAS",
+    (graph) => [cut("Agent", "belongsToMAS")(graph), set("Agent", { application: undefined })(graph)],
+  ],
   ["missing_executes", "executes", cut("LLMCall", "executesLLM")],
   ["missing_executes", "executes", cut("Session", "executesSession")],
   ["missing_executes", "executes", cut("MASCall", "executesMAS")],
@@ -90,6 +97,12 @@ const WARNINGS = [
   ["parent_cycle", "cyclicSpanIds", set("Session", { cyclicSpanIds: ["x"] })],
   ["conflicting_rows", "conflictingSpanIds", set("Session", { conflictingSpanIds: ["x"] })],
   ["dropped_attributes", "truncatedSpanIds", set("Session", { truncatedSpanIds: ["x"] })],
+  ["dropped_events", "droppedEventSpanIds", set("Session", { droppedEventSpanIds: ["x"] })],
+  ["unplaced_span", "unplacedSpanIds", set("Session", { unplacedSpanIds: ["x"] })],
+  ["missing_tool_span", "unansweredSpanIds", set("Session", { unansweredSpanIds: ["x"] })],
+  ["incomplete_text", "cutTextSpanIds", set("Session", { cutTextSpanIds: ["x"] })],
+  ["outside_parent", "startTime", set("ToolCall", { startTime: 2e9, endTime: 2e9 + 1 })],
+  ["outside_parent", "startTime", set("ToolCall", { startTime: 1, endTime: 2 })],
   ["no_calls", "unrecognisedSpanCount", set("Session", { unrecognisedSpanCount: 1 })],
   [
     "missing_usage",
@@ -164,6 +177,22 @@ test("the shapes use no term that the ontology lacks", () => {
   const defined = new Set([...quads("ontology"), ...quads("shapes")].map((quad) => quad.subject.value));
   const used = quads("shapes").flatMap(({ predicate, object }) => [predicate.value, object.value]);
   expect(used.filter((iri) => /scope-ontology|^urn:otel-kg/.test(iri) && !defined.has(iri))).toEqual([]);
+});
+
+test.each([
+  ["orphanSpanIds", "missing_parent"],
+  ["droppedEventSpanIds", "dropped_events"],
+  ["unplacedSpanIds", "unplaced_span"],
+  ["unansweredSpanIds", "missing_tool_span"],
+  ["cutTextSpanIds", "incomplete_text"],
+])("each of the %s gets a finding, and what is no id is not shown", async (key, code) => {
+  expect(await findings(damaged(set("Session", { [key]: ["y", "x"] })))).toMatchObject([
+    { code, span_id: "x" },
+    { code, span_id: "y" },
+  ]);
+  const found = await findings(damaged(set("Session", { [key]: [{ text: "SECRET" }] })));
+  expect(found).toMatchObject([{ code }]);
+  expect(JSON.stringify(found)).not.toContain("SECRET");
 });
 
 test("a failed model call needs no usage, and a finding on a State points at a span", async () => {

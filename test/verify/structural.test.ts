@@ -7,6 +7,29 @@ const healthy = () => normalize([...smallRun(), agent("other", "o", [0, 1], { tr
 const link = (edge_type, from, to) => (graph) =>
   graph.edges.push({ edge_type, from_id: bySpan(graph, from).id, to_id: bySpan(graph, to)?.id ?? to });
 
+const edgeFrom = (graph, spanId, type) =>
+  graph.edges.findLast((edge) => edge.edge_type === type && edge.from_id === bySpan(graph, spanId).id);
+/** Leads some edges of a call to a new State. */
+const redirect =
+  (spanId, ...types) =>
+  (graph) => {
+    graph.nodes.push({ id: "new", node_type: "State" });
+    for (const type of types) edgeFrom(graph, spanId, type).to_id = "new";
+  };
+/** Adds Transitions between States that nothing else leads to. */
+const island =
+  (...steps) =>
+  (graph) => {
+    for (const id of new Set(steps.flat())) graph.nodes.push({ id, node_type: "State" });
+    for (const [from, to] of steps) {
+      graph.nodes.push({ id: from + to, node_type: "Transition" });
+      graph.edges.push(
+        { edge_type: "inputTo", from_id: from, to_id: from + to },
+        { edge_type: "leadsTo", from_id: from + to, to_id: to },
+      );
+    }
+  };
+
 const FAULTS = [
   ["check_unknown_node_types", ["unknown_node_type"], (graph) => graph.nodes.push({ id: "x", node_type: "Robot" })],
   ["check_unknown_edge_types", ["unknown_edge_type"], link("likes", "a1", "a2")],
@@ -22,6 +45,27 @@ const FAULTS = [
     (graph) => [link("delegatesTo", "a1", "a2")(graph), link("delegatesTo", "a2", "a1")(graph)],
   ],
   ["check_cross_session_edges", ["cross_session_edge"], link("handsOffTo", "a1", "o")],
+  [
+    "check_state_links",
+    ["missing_state_link"],
+    (graph) => graph.edges.splice(graph.edges.indexOf(edgeFrom(graph, "t1", "hasState")), 1),
+  ],
+  ["check_state_links", ["transition_mismatch"], redirect("t1", "hasFinalState", "hasState")],
+  ["check_trajectories", ["broken_trajectory"], island(["p", "q"], ["q", "r"])],
+  ["check_trajectories", ["broken_trajectory"], island(["p", "p"])],
+  ["check_trajectories", ["broken_trajectory", "broken_trajectory"], island(["p", "q"], ["q", "p"])],
+  [
+    "check_callees",
+    ["wrong_callee"],
+    (graph) =>
+      Object.assign(edgeFrom(graph, "a1", "executesAgent"), { to_id: edgeFrom(graph, "o", "executesAgent").to_id }),
+  ],
+  [
+    "check_token_totals",
+    ["total_below_parts"],
+    (graph) =>
+      Object.assign(bySpan(graph, "m1"), { promptTokenCount: 7, completionTokenCount: 4, totalTokenCount: 10 }),
+  ],
 ];
 
 test.each(FAULTS)("%s alone fails with %j", async (check, codes, damage) => {

@@ -7,6 +7,7 @@ import { literalOf, type Projection, termKey } from "../../rdf/projection.ts";
 import { DATATYPES, datatypeOf, declaredDatatype, lexicalOf, termIri, termName } from "../../rdf/terms.ts";
 import type { Path } from "./paths.ts";
 import type { ShapesGraph } from "./shapes-graph.ts";
+import { compilePattern, lengthOf } from "./strings.ts";
 
 /** Whether a node certainly conforms. `false` only means that the validator must look. */
 export type Clears = (position: number) => boolean;
@@ -62,11 +63,12 @@ function bound(holds: (value: number, limit: number) => boolean): Compiler {
   };
 }
 
-function text(holds: (value: string, parameter: Term) => boolean): Compiler {
-  return (parameter, context) =>
-    context.path.key === undefined
-      ? undefined
-      : everyValue((value) => typeof value === "string" && holds(value, parameter));
+function text(compile: (parameter: string) => (value: string) => boolean): Compiler {
+  return (parameter, { path }) => {
+    if (path.key === undefined) return undefined;
+    const holds = compile(parameter.value);
+    return everyValue((value) => typeof value === "string" && holds(value));
+  };
 }
 
 function isAmong(terms: Term[], path: Path): (value: unknown) => boolean {
@@ -101,9 +103,13 @@ export const CONSTRAINTS: ReadonlyMap<string, Compiler> = new Map(
     minExclusive: bound((value, limit) => value > limit),
     maxInclusive: bound((value, limit) => value <= limit),
     maxExclusive: bound((value, limit) => value < limit),
-    minLength: text((value, parameter) => value.length >= Number(parameter.value)),
-    maxLength: text((value, parameter) => value.length <= Number(parameter.value)),
-    pattern: text((value, parameter) => new RegExp(parameter.value).test(value)),
+    // A code point takes one or two units, which settles most lengths without counting.
+    minLength: text((least) => (value) => value.length >= 2 * Number(least) || lengthOf(value) >= Number(least)),
+    maxLength: text((most) => (value) => value.length <= Number(most) || lengthOf(value) <= Number(most)),
+    pattern: text((pattern) => {
+      const compiled = compilePattern(pattern);
+      return (value) => compiled.test(value);
+    }),
     lessThanOrEquals({ termType, value: iri }, { path, projection }) {
       const key = termType === "NamedNode" ? termName(iri) : undefined;
       if (key === undefined) return undefined;

@@ -1,11 +1,11 @@
-import type { DatasetCore, Quad, Term } from "@rdfjs/types";
-import type SHACLValidator from "rdf-validate-shacl";
+import type { Quad, Term } from "@rdfjs/types";
 import { causeOf, ShapesError } from "../../base/errors.ts";
 import { jsonLdOf } from "../../rdf/json-ld.ts";
 import type { Projection } from "../../rdf/projection.ts";
 import { viewOf } from "../../rdf/view.ts";
 import { screen } from "./screen.ts";
 import type { ShapesGraph } from "./shapes-graph.ts";
+import { validatorFor } from "./validator.ts";
 
 /** One `sh:ValidationResult`. */
 export interface Result {
@@ -18,12 +18,6 @@ export interface Result {
 }
 
 export type Engine = (shapes: ShapesGraph, projection: Projection) => Promise<Result[]>;
-
-async function validatorFor(shapes: ShapesGraph): Promise<SHACLValidator> {
-  const { default: Validator } = await import("rdf-validate-shacl");
-  // By default the library stops reporting on a node that it has checked 50 times.
-  return new Validator(shapes.quads as unknown as DatasetCore, { maxNodeChecks: 0 } as object);
-}
 
 function copyOf({ focusNode, sourceShape, sourceConstraintComponent, severity, path, value }: Result): Result {
   return { focusNode, sourceShape, sourceConstraintComponent, severity, path, value };

@@ -4,7 +4,6 @@ import type { NamedNode, Quad, Term } from "@rdfjs/types";
 import { causeOf, ShapesError } from "../../base/errors.ts";
 import { pathOf } from "../../base/source.ts";
 import { isSessionLocal } from "./locality.ts";
-import { assertRunnable } from "./runnable.ts";
 import { SHAPE_TRIPLES } from "./shapes.generated.ts";
 import { ShapesGraph } from "./shapes-graph.ts";
 
@@ -56,6 +55,7 @@ export async function loadShapes(sources: ShapesSource[]): Promise<Shapes> {
   if (sources.length === 0) return { all: builtIn, builtIn, sessionLocal: true };
   const files = await Promise.all(sources.map(parse));
   const all = new ShapesGraph(builtIn.quads.concat(files.flatMap((file) => file.quads)));
+  const { assertRunnable } = await import("./runnable.ts");
   assertRunnable(files, all, builtIn);
   return { all, builtIn, sessionLocal: files.every(({ quads }) => isSessionLocal(quads)) };
 }

@@ -65,6 +65,6 @@ export function describePath(term: Term, shapes: ShapesGraph): string {
   return describePath(inner, shapes) + (name === "zeroOrMorePath" ? "*" : name === "oneOrMorePath" ? "+" : "?");
 }
 
-export function localName({ value }: Term): string {
+export function localName({ value }: Pick<Term, "value">): string {
   return value.replace(/.*[#/:]/, "");
 }

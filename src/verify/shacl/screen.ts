@@ -9,8 +9,8 @@ import { type Projection, termKey } from "../../rdf/projection.ts";
 import { termName } from "../../rdf/terms.ts";
 import { type Clears, CONSTRAINTS, type Test } from "./constraints.ts";
 import { compilePath, SELF } from "./paths.ts";
-import { ANNOTATIONS } from "./runnable.ts";
 import type { ShapesGraph, Target } from "./shapes-graph.ts";
+import { ANNOTATIONS } from "./vocabulary.ts";
 
 export interface Doubt {
   focus: Term;

@@ -2,7 +2,7 @@
 import type { Term } from "@rdfjs/types";
 import { counted, printable, quoted } from "../../base/text.ts";
 import type { Projection } from "../../rdf/projection.ts";
-import { PREFIXES } from "../../rdf/terms.ts";
+import { DATATYPES, PREFIXES } from "../../rdf/terms.ts";
 import type { FindingCode } from "../codes.ts";
 import type { FindingWriter } from "../findings.ts";
 import type { Finding } from "../report.ts";
@@ -23,6 +23,8 @@ interface Rule {
 const RULES: Partial<Record<string, Rule>> = {
   abstract_class: { says: "is of an abstract class" },
   missing_executes: { says: "has no executes link", property: "executes" },
+  missing_duration: { says: "has no duration", property: "duration" },
+  missing_membership: { says: "runs in an application, but has no belongsToMAS link", property: "belongsToMAS" },
   detached_session: { says: "has calls, but shares its first or last State with none of them", property: "hasState" },
   missing_usage: { says: "records no input or output token count", property: "promptTokenCount" },
   missing_model: { says: "names no model" },
@@ -32,6 +34,10 @@ const RULES: Partial<Record<string, Rule>> = {
   parent_cycle: { says: "has a span that is its own ancestor", valueIsSpan: true },
   conflicting_rows: { says: "has a span in several rows that disagree", valueIsSpan: true },
   dropped_attributes: { says: "has a span from which the SDK dropped attributes", valueIsSpan: true },
+  dropped_events: { says: "has a span from which the SDK dropped events", valueIsSpan: true },
+  unplaced_span: { says: "has a span that looks like agent work, and that no handler reads", valueIsSpan: true },
+  missing_tool_span: { says: "has a model call that asked for a tool which has no span", valueIsSpan: true },
+  incomplete_text: { says: "has a call whose text was cut by a length limit", valueIsSpan: true },
   no_calls: { says: (count) => `has no call, and ${counted(Number(count), "span")} that no handler takes for one` },
   invalid_rows: { says: (count) => `is from an export with ${counted(Number(count), "unreadable row")} left out` },
 } satisfies Partial<Record<FindingCode, Rule>>;
@@ -95,8 +101,11 @@ export function toFinding(
 
   const rule = isBuiltIn && ownCode ? RULES[ownCode] : undefined;
   if (rule && ownCode) {
-    const says = typeof rule.says === "string" ? rule.says : rule.says(value?.value ?? "");
-    const spanId = rule.valueIsSpan && value?.value;
+    // A value of another type than the ontology's is no id or count, and could hold anything.
+    const valueOfType = (datatype: string): string | undefined =>
+      value?.termType === "Literal" && value.datatype.value === datatype ? value.value : undefined;
+    const says = typeof rule.says === "string" ? rule.says : rule.says(valueOfType(DATATYPES.integer) ?? "NaN");
+    const spanId = rule.valueIsSpan && valueOfType(DATATYPES.string);
     return writer.finding(ownCode, position, `${subject} ${says}`, {
       severity,
       property: rule.property ?? property,
