@@ -4,10 +4,11 @@ import type { Span } from "../spans/span.ts";
 import type { Micros } from "../spans/time.ts";
 import type { LabelReader } from "./labels.ts";
 import { ParkedTraces } from "./parked-traces.ts";
-import type { Dispatcher } from "./read/dispatch.ts";
+import type { Dispatcher, SpanRecord, SpanRole } from "./read/dispatch.ts";
 import type { Facts } from "./read/facts.ts";
 import type { Outcome } from "./read/outcome.ts";
 import { asCount } from "./read/values.ts";
+import { settleWrappers } from "./read/wrappers.ts";
 
 /** What stays in memory of one distinct span. */
 export interface SpanEntry {
@@ -25,8 +26,10 @@ export interface SpanEntry {
   facts: Facts | undefined;
   /** Of a span that a dialect knows, and that is no call. */
   wrapperOutcome: Outcome | undefined;
-  /** Of a span that is no call: it looks like agent work all the same, or what runs below it judges the agent. */
-  role: "unplaced" | "evaluator" | undefined;
+  /** It looks like agent work and does not say which, or what runs below it judges the agent. */
+  role: SpanRole | undefined;
+  /** Only until its trace is whole. */
+  alone?: SpanRecord["alone"];
   /** The SDK dropped some of its attributes, or of its events. */
   truncated: boolean;
   droppedEvents: boolean;
@@ -68,7 +71,8 @@ const ENTRY_SIZE = 700;
 /** Two bytes, and as much again for the copies that pass through on the way to the disk. */
 const CHARACTER_SIZE = 4;
 
-function sizeOf({ facts }: SpanEntry): number {
+function sizeOf(entry: SpanEntry): number {
+  const facts = entry.facts ?? entry.alone?.facts;
   return ENTRY_SIZE + CHARACTER_SIZE * ((facts?.input?.text?.length ?? 0) + (facts?.output?.text?.length ?? 0));
 }
 
@@ -91,7 +95,7 @@ export class SpanTable {
   }
 
   add(span: Span): void {
-    const { facts, wrapperOutcome } = this.dispatcher.read(span);
+    const { facts, wrapperOutcome, role, alone } = this.dispatcher.read(span);
     const entry: SpanEntry = {
       traceId: this.shared(span.traceId),
       spanId: span.spanId,
@@ -106,8 +110,9 @@ export class SpanTable {
       facts,
       wrapperOutcome,
       truncated: (asCount(span.row.DroppedAttributesCount) ?? 0) > 0,
-      role: undefined,
-      droppedEvents: false,
+      role,
+      alone,
+      droppedEvents: (asCount(span.row.DroppedEventsCount) ?? 0) > 0,
       conflicting: false,
       repeats: 0,
       parent: undefined,
@@ -121,14 +126,20 @@ export class SpanTable {
 
   /** Gives up all spans, in sets of traces such that no session lies in two. */
   *drain(): Generator<Traces> {
-    if (!this.parked) yield this.take();
+    if (!this.parked) yield this.takeWhole();
     else {
       this.park();
       for (const entries of this.parked.sets()) {
         for (const entry of entries) this.insert(entry);
-        yield this.take();
+        yield this.takeWhole();
       }
     }
+  }
+
+  private takeWhole(): Traces {
+    const traces = this.take();
+    for (const trace of traces.values()) settleWrappers(trace);
+    return traces;
   }
 
   private take(): Traces {

@@ -59,4 +59,5 @@ export const claudeCode: Dialect = {
     { match: { name: "claude_code.tool.execution" }, read: tool },
     { match: { name: "claude_code.tool.blocked_on_user" }, read: permission },
   ],
+  housekeeping: [{ prefix: "claude_code.hook" }],
 };

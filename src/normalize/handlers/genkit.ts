@@ -2,7 +2,7 @@
 import { dig } from "../../base/json.ts";
 import type { Span } from "../../spans/span.ts";
 import { asJson } from "../read/values.ts";
-import { type Dialect, embedding, type Reading, SKIP } from "./handler.ts";
+import { type Dialect, EVALUATOR, embedding, type Reading, WRAPPER } from "./handler.ts";
 
 function modelCall(name: unknown, request: unknown, response: unknown): Reading {
   const usage = (key: string): unknown => dig(response, "usage", key);
@@ -33,8 +33,10 @@ function bySubtype({ attributes }: Span): Reading {
       return embedding(name);
     case "retriever":
       return { kind: "processing", name: "retrieval", input, output };
+    case "evaluator":
+      return EVALUATOR;
     default:
-      return SKIP;
+      return WRAPPER;
   }
 }
 

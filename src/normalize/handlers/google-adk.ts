@@ -40,5 +40,7 @@ export const googleAdk: Dialect = {
     },
     tool: { success: [threw], input: [ARGUMENTS], output: ["gcp.vertex.agent.tool_response"] },
   },
+  // The A2A SDK, which serves its agents, traces its own methods.
+  housekeeping: [{ prefix: "a2a.server." }, { prefix: "a2a.client." }, { prefix: "a2a.utils." }],
   sessionKeys: ["gcp.vertex.agent.session_id"],
 };

@@ -18,6 +18,8 @@ export interface Fields {
   instructions: unknown;
   /** Without it, the span's status decides. */
   success: boolean;
+  /** It waits for approval, or was cancelled, routed on or closed early. This outranks `success`. */
+  interrupted: boolean;
   errorType: string;
   errorMessage: string;
   /** `name`, `input` and `output` are kept as they are: no envelope is opened, and no name is taken for a wrapper's. */
@@ -27,6 +29,12 @@ export interface Fields {
   phase: string;
   /** As JSON, the fields of a step that no other field holds. */
   extra: string;
+  /** What runs below the span judges or guards the agent, and gives no answer of the agent's. */
+  judges: boolean;
+  /** The span is agent work, and does not say which. */
+  unplaced: boolean;
+  /** On a skipped span: it runs other calls. It is still a call if it names a tool, or has the only record of a model's. */
+  wraps: boolean;
 
   provider: string;
   responseModel: string;
@@ -103,9 +111,42 @@ export interface Dialect {
   /** Under "call", the fields of agents, models, tools, processing and handoffs alike. */
   fields?: { [Kind in RecordKind | "call"]?: FieldSources };
   sessionKeys?: string[];
+  /** The start of an exception that stops a call without failing it: of its type's last segment, or of its printed form. */
+  interruptions?: RegExp;
+  /** Spans that no row reads, and that are no agent work whatever they look like. */
+  housekeeping?: Match[];
 }
 
 export const SKIP: Reading = Object.freeze({ kind: "skip" });
+
+export const WRAPPER: Reading = Object.freeze({ kind: "skip", wraps: true });
+
+export const EVALUATOR: Reading = Object.freeze({ kind: "skip", wraps: true, judges: true });
+
+export const GUARDRAIL: Reading = Object.freeze({ kind: "processing", name: "guardrail", judges: true });
+
+export const UNNAMED_AGENT = "unnamed-agent";
+
+/** True of a span that has the attribute. */
+export function flag(key: string): FieldSource {
+  return ({ attributes }) => (attributes[key] === undefined || attributes[key] === "" ? undefined : true);
+}
+
+const OTHER_CONVENTIONS = [
+  "db.system",
+  "db.system.name",
+  "http.method",
+  "http.request.method",
+  "rpc.system",
+  "rpc.system.name",
+  "messaging.system",
+  "messaging.operation",
+];
+
+/** A database, HTTP, RPC or messaging span. Its name can happen to look like a call's. */
+export function followsOtherConventions({ attributes }: Span): boolean {
+  return OTHER_CONVENTIONS.some((key) => key in attributes);
+}
 
 /** Vectors are no text, so an embedding's output is not kept. */
 export function embedding(model?: unknown): Reading {

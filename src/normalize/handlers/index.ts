@@ -7,9 +7,13 @@ import { ioaObserve } from "./ioa-observe.ts";
 import { langfuse } from "./langfuse.ts";
 import { langGraph } from "./langgraph.ts";
 import { langSmith } from "./langsmith.ts";
+import { mcp } from "./mcp.ts";
 import { openInference } from "./openinference.ts";
 import { openLLMetry } from "./openllmetry.ts";
 import { otelGenAi } from "./otel-genai.ts";
+import { pydanticAi } from "./pydantic-ai.ts";
+import { springAi } from "./spring-ai.ts";
+import { strands } from "./strands.ts";
 import { vercelAi } from "./vercel-ai.ts";
 
 /**
@@ -25,9 +29,13 @@ export const DIALECTS: readonly Dialect[] = [
   langSmith,
   openInference,
   openLLMetry,
+  springAi,
   otelGenAi,
+  pydanticAi,
+  strands,
   genkit,
   langfuse,
+  mcp,
   ioaObserve,
 ];
 

@@ -2,23 +2,14 @@
 import { isObject } from "../../base/json.ts";
 import type { Span } from "../../spans/span.ts";
 import { asObject, asTexts, membersOf } from "../read/values.ts";
-import type { Dialect, Handler, Reading } from "./handler.ts";
-
-/** A database or HTTP span can have a name that happens to end like ours. */
-const OTHER_CONVENTIONS = [
-  "db.system",
-  "db.system.name",
-  "http.method",
-  "http.request.method",
-  "rpc.system",
-  "messaging.system",
-];
+import { type Dialect, followsOtherConventions, type Handler, type Reading } from "./handler.ts";
 
 const OWN_MARKS = ["ioa_observe.span.kind", "ioa_observe.entity.name", "gen_ai.request.model"];
 
 function bySuffix(suffix: string, kind: Reading["kind"]): Handler {
-  const read = ({ name, attributes }: Span): Reading | undefined => {
-    const foreign = OTHER_CONVENTIONS.some((key) => key in attributes) && !OWN_MARKS.some((key) => key in attributes);
+  const read = (span: Span): Reading | undefined => {
+    const { name, attributes } = span;
+    const foreign = followsOtherConventions(span) && !OWN_MARKS.some((key) => key in attributes);
     if (foreign) return undefined;
     // A model span is named after its client class, not after its model.
     if (kind === "llm") return { kind };
@@ -62,6 +53,7 @@ export const ioaObserve: Dialect = {
     bySuffix(".tool", "tool"),
     bySuffix(".graph", "graph"),
   ],
+  housekeeping: [{ name: "agent_start_event" }, { name: "agent_end_event" }],
   fields: {
     call: {
       success: ["execution.success"],

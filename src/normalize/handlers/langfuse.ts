@@ -2,7 +2,7 @@
 import { dig, isObject } from "../../base/json.ts";
 import type { Span } from "../../spans/span.ts";
 import { asJson, asObject } from "../read/values.ts";
-import { type Dialect, embedding, type FieldSource, type Reading } from "./handler.ts";
+import { type Dialect, EVALUATOR, embedding, type FieldSource, GUARDRAIL, type Reading, WRAPPER } from "./handler.ts";
 
 const INPUT = "langfuse.observation.input";
 const MODEL = "langfuse.observation.model.name";
@@ -16,7 +16,9 @@ function byType(span: Span): Reading {
   if (type === "agent" || type === "tool") return { kind: type, defaultName: span.name };
   if (type === "generation") return { kind: "llm" };
   if (type === "embedding") return embedding(span.attributes[MODEL]);
-  return type === "retriever" ? { kind: "processing", name: "retrieval" } : { kind: "skip", success: success(span) };
+  if (type === "guardrail") return GUARDRAIL;
+  if (type === "retriever") return { kind: "processing", name: "retrieval" };
+  return { ...(type === "evaluator" ? EVALUATOR : WRAPPER), success: success(span) };
 }
 
 /** Each integration has its own keys. The total tells whether the parts are counted apart. */
@@ -44,6 +46,10 @@ export const langfuse: Dialect = {
       errorMessage: ["langfuse.observation.status_message"],
       input: [INPUT],
       output: ["langfuse.observation.output"],
+    },
+    processing: {
+      inputTokens: tokens("input", "input_tokens", "prompt_tokens"),
+      totalTokens: tokens("total", "total_tokens"),
     },
     llm: {
       responseModel: [MODEL],

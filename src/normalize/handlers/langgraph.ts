@@ -1,7 +1,7 @@
 /** LangGraph has no agent spans, under any instrumentation. The graph nodes that call a model are its agents. */
 import type { Span } from "../../spans/span.ts";
 import { asObject, asText } from "../read/values.ts";
-import { type Dialect, type Handler, type Reading, SKIP } from "./handler.ts";
+import { type Dialect, type Handler, type Reading, WRAPPER } from "./handler.ts";
 
 /** What the prebuilt agents call their nodes. */
 const GENERIC_NODES = /^(agent|model|call_model|model_request|tools|generate_structured_response)$/;
@@ -15,7 +15,7 @@ function graphNode(name: string): Reading {
 function stepOf(name: string, node: string | undefined, isAgent = false): Reading | undefined {
   if (node === name) return graphNode(node);
   // Python's instrumentations take any step with "agent" in its name for an agent.
-  return node !== undefined && !isAgent ? SKIP : undefined;
+  return node !== undefined && !isAgent ? WRAPPER : undefined;
 }
 
 function fromOpenInference({ name, attributes }: Span): Reading | undefined {
@@ -48,4 +48,7 @@ export const langGraph: Dialect = {
     byAttribute("langsmith.metadata.langgraph_node", "langsmith.span.kind"),
     byAttribute("langfuse.observation.metadata.langgraph_node", "langfuse.observation.type"),
   ],
+  // It throws to pause for a person, and to route from a subgraph to its parent. Python prints only their arguments.
+  interruptions:
+    /^(?:(?:GraphInterrupt|NodeInterrupt|ParentCommand)\b|[([]Interrupt\(|Command\((?:graph|update|goto)=)/,
 };

@@ -2,13 +2,14 @@
 import { dig } from "../../base/json.ts";
 import type { Span } from "../../spans/span.ts";
 import { asJson } from "../read/values.ts";
-import { type Dialect, type Reading, SKIP } from "./handler.ts";
+import { type Dialect, embedding, type Reading, WRAPPER } from "./handler.ts";
 
 function byKind({ attributes }: Span): Reading | undefined {
   const kind = attributes["langsmith.span.kind"];
   if (kind === "retriever") return { kind: "processing", name: "retrieval" };
+  if (kind === "embedding") return embedding();
   // A prompt template has the operation `chat`.
-  return kind === "chain" || kind === "prompt" || kind === "parser" ? SKIP : undefined;
+  return kind === "chain" || kind === "prompt" || kind === "parser" ? WRAPPER : undefined;
 }
 
 type Lookup = (span: Span) => unknown;

@@ -1,9 +1,21 @@
 /** Arize's OpenInference. */
 import { dig, isObject } from "../../base/json.ts";
 import type { Span } from "../../spans/span.ts";
-import { toolCallPart } from "../read/messages.ts";
+import { toMessages, toolCallPart } from "../read/messages.ts";
+import { mentionsServerTool } from "../read/server-tools.ts";
+import { withoutGeneratedId } from "../read/spellings.ts";
 import { asJson, asObject, asText, indexedAttributes, membersOf } from "../read/values.ts";
-import { type Dialect, embedding, type FieldSource, type FieldSources, type Reading, SKIP } from "./handler.ts";
+import {
+  type Dialect,
+  EVALUATOR,
+  embedding,
+  type FieldSource,
+  type FieldSources,
+  GUARDRAIL,
+  type Reading,
+  SKIP,
+  WRAPPER,
+} from "./handler.ts";
 
 /** The OpenAI Agents instrumentation gives the kind AGENT to the span around a whole trace too, under any name. */
 function wrapsTrace({ scope, attributes }: Span): boolean {
@@ -12,21 +24,35 @@ function wrapsTrace({ scope, attributes }: Span): boolean {
   return scope.startsWith("@arizeai/") || attributes["llm.system"] === undefined;
 }
 
+/** A span is named after the method that ran. */
+const METHOD = /(?<=.)\.(?:__call__|_?a?(?:call|run|invoke|forward|execute)(?:_async)?)$/;
+
+/** LlamaIndex gives the kind LLM to every method of a model's class, also to those that send nothing. */
+function onlyPrepares({ name, attributes }: Span): boolean {
+  return /\._?a?prepare_\w+$/.test(name) && attributes["llm.token_count.prompt"] === undefined;
+}
+
+/** Some instrumentations put an agent's name here, and others an id that is new in each run. */
+function nodeId({ attributes }: Span): string | undefined {
+  return withoutGeneratedId(asText(attributes["graph.node.id"]));
+}
+
 function toolOrHandoff({ name, attributes }: Span): Reading {
   const tool = asText(attributes["tool.name"]);
   // This lists a server's tools, and calls none.
   if (name === "mcp_tools" && tool === undefined) return SKIP;
   const handoff = /^handoff(?:$| to (.+))/.exec(name);
-  if (!handoff || (tool !== undefined && !tool.startsWith("handoff"))) return { kind: "tool", defaultName: name };
+  if (!handoff || (tool !== undefined && !tool.startsWith("handoff")))
+    return { kind: "tool", defaultName: name.replace(METHOD, "") };
   return { kind: "handoff", toAgent: handoff[1], fromAgent: asObject(attributes["input.value"])?.from_agent };
 }
 
 function byKind(span: Span): Reading | undefined {
   switch (asText(span.attributes["openinference.span.kind"])?.toUpperCase()) {
     case "AGENT":
-      return wrapsTrace(span) ? SKIP : { kind: "agent", defaultName: span.name };
+      return wrapsTrace(span) ? WRAPPER : { kind: "agent", defaultName: span.name };
     case "LLM":
-      return { kind: "llm" };
+      return onlyPrepares(span) ? SKIP : { kind: "llm" };
     case "TOOL":
       return toolOrHandoff(span);
     case "EMBEDDING":
@@ -35,10 +61,15 @@ function byKind(span: Span): Reading | undefined {
       return { kind: "processing", name: "retrieval" };
     case "RERANKER":
       return { kind: "processing", name: "rerank" };
-    case "UNKNOWN":
-      return undefined;
+    case "GUARDRAIL":
+      return GUARDRAIL;
+    case "EVALUATOR":
+      return EVALUATOR;
+    case "CHAIN":
+    case "PROMPT":
+      return WRAPPER;
     default:
-      return SKIP;
+      return undefined;
   }
 }
 
@@ -69,6 +100,14 @@ function generation({ attributes }: Span): unknown {
     : undefined;
 }
 
+/** The messages leave out the tools that the provider ran, which only the whole response has. */
+function responseWithServerTools({ attributes }: Span): unknown {
+  const output = asText(attributes["output.value"]);
+  if (output === undefined || !mentionsServerTool(output)) return undefined;
+  const response = dig(asJson(output), "candidates", 0, "content") ?? asJson(output);
+  return toMessages(response) && response;
+}
+
 function parameter(...names: string[]): FieldSource {
   return ({ attributes }) => {
     const parameters = asObject(attributes["llm.invocation_parameters"]);
@@ -91,14 +130,14 @@ export const openInference: Dialect = {
   name: "openinference",
   handlers: [{ match: { attribute: "openinference.span.kind" }, read: byKind }],
   fields: {
-    agent: { ...values, ...usage, name: ["agent.name", "graph.node.name", "graph.node.id"] },
+    agent: { ...values, ...usage, name: ["agent.name", "graph.node.name", nodeId] },
     tool: {
       ...values,
       name: ["tool.name"],
       description: ["tool.description"],
       toolCallId: ["tool.id", "tool_call.id"],
     },
-    processing: { ...values, model: ["embedding.model_name", "reranker.model_name"] },
+    processing: { ...values, ...usage, model: ["embedding.model_name", "reranker.model_name"] },
     llm: {
       ...usage,
       // `llm.model_name` is the model that answered, wherever the instrumentation knows that.
@@ -109,6 +148,7 @@ export const openInference: Dialect = {
       finishReason: ["llm.finish_reason", (span) => dig(generation(span), "generation_info", "finish_reason")],
       input: [messages("llm.input_messages.", "user"), "input.value"],
       output: [
+        responseWithServerTools,
         (span) => dig(generation(span), "message"),
         messages("llm.output_messages.", "assistant"),
         "output.value",

@@ -4,7 +4,7 @@ import type { Attributes } from "../../spans/row.ts";
 import type { Span } from "../../spans/span.ts";
 import { subjectOf } from "../read/spellings.ts";
 import { asJson, asText, indexedAttributes } from "../read/values.ts";
-import { type Dialect, embedding, type FieldSources, type Reading, SKIP } from "./handler.ts";
+import { type Dialect, embedding, type FieldSources, type Reading, SKIP, WRAPPER } from "./handler.ts";
 
 /** In JavaScript, LangChain's tools are tasks that go by their class. Only a result has the tool's own name. */
 function toolTask(attributes: Attributes, defaultName: string): Reading {
@@ -30,7 +30,7 @@ function byKind({ name, attributes }: Span): Reading | undefined {
       // Such a span may also say `invoke_agent`, and then repeats the agent span above it.
       if (attributes["embedding.model_name"] !== undefined) return embedding(attributes["embedding.model_name"]);
       return attributes["llm.request.type"] === undefined && attributes["gen_ai.operation.name"] !== "chat"
-        ? SKIP
+        ? WRAPPER
         : undefined;
     default:
       return undefined;
@@ -38,8 +38,10 @@ function byKind({ name, attributes }: Span): Reading | undefined {
 }
 
 function byRequestType({ attributes }: Span): Reading {
-  const type = asText(attributes["llm.request.type"]);
-  return type === "embedding" ? embedding() : type === "rerank" ? { kind: "processing", name: type } : { kind: "llm" };
+  // LiteLLM writes the name of its function: `aembedding`, `arerank`.
+  const type = asText(attributes["llm.request.type"]) ?? "";
+  if (type.includes("embed")) return embedding();
+  return type.includes("rerank") ? { kind: "processing", name: "rerank" } : { kind: "llm" };
 }
 
 function messages(prefix: string, role: string): (span: Span) => unknown {
@@ -62,19 +64,33 @@ const usage: FieldSources = {
   reasoningTokens: ["gen_ai.usage.reasoning_tokens", "llm.usage.reasoning_tokens"],
 };
 
+/** These pass on the provider's count of input, which leaves out the cache. */
+const CACHE_APART = new Set([
+  "@traceloop/instrumentation-anthropic",
+  "@traceloop/instrumentation-bedrock",
+  "opentelemetry.instrumentation.bedrock",
+]);
+
+/** Its instrumentation of OpenAI Agents has no name for the SDK's spans around a turn or a task. */
+function unknownStep({ scope, attributes }: Span): Reading | undefined {
+  return scope.endsWith(".openai_agents") && attributes["gen_ai.operation.name"] === "unknown" ? WRAPPER : undefined;
+}
+
 export const openLLMetry: Dialect = {
   name: "openllmetry",
   handlers: [
     { match: { attribute: "traceloop.span.kind" }, read: byKind },
     { match: { attribute: "llm.request.type" }, read: byRequestType },
+    { match: { name: "unknown" }, read: unknownStep },
   ],
+  housekeeping: [{ prefix: "goto " }],
   fields: {
     agent: { ...entity, ...usage },
     tool: entity,
-    processing: { input: ["traceloop.entity.input"] },
+    processing: { ...usage, input: ["traceloop.entity.input"] },
     llm: {
       ...usage,
-      inputExcludesCache: [({ scope }) => scope === "@traceloop/instrumentation-anthropic" || undefined],
+      inputExcludesCache: [({ scope }) => CACHE_APART.has(scope) || undefined],
       finishReason: ["gen_ai.completion.0.finish_reason", "llm.response.finish_reason", "llm.response.stop_reason"],
       input: [messages("gen_ai.prompt.", "user")],
       output: [messages("gen_ai.completion.", "assistant")],

@@ -1,11 +1,21 @@
-/** The OpenTelemetry GenAI conventions, with the habits of Strands, Pydantic AI, Mastra, any-agent and Anthropic's SDK. */
+/** The OpenTelemetry GenAI conventions, with the habits of Strands, Mastra, any-agent and Anthropic's SDK. */
 
 import { dig } from "../../base/json.ts";
 import type { Span, SpanEvent } from "../../spans/span.ts";
 import { toolCallPart } from "../read/messages.ts";
 import { subjectOf } from "../read/spellings.ts";
 import { asJson, asText } from "../read/values.ts";
-import { type Dialect, embedding, type FieldSources, type Reading, SKIP } from "./handler.ts";
+import {
+  type Dialect,
+  EVALUATOR,
+  embedding,
+  type FieldSources,
+  GUARDRAIL,
+  type Reading,
+  SKIP,
+  UNNAMED_AGENT,
+  WRAPPER,
+} from "./handler.ts";
 
 const MODEL_OPERATIONS = new Set(["chat", "generate_content", "text_completion", "call_llm"]);
 
@@ -22,7 +32,7 @@ function byOperation({ name, attributes }: Span): Reading | undefined {
       if (subject !== undefined && subject === attributes["gen_ai.request.model"]) return { kind: "agent" };
       return {
         kind: "agent",
-        defaultName: subject ?? /^(.+)\.agent$/.exec(name)?.[1] ?? attributes["gen_ai.agent.id"],
+        defaultName: subject ?? /^(.+)\.agent$/.exec(name)?.[1] ?? attributes["gen_ai.agent.id"] ?? UNNAMED_AGENT,
       };
     case "execute_tool":
       return { kind: "tool", defaultName: subject ?? name.replace(/\.tool$/, "") };
@@ -33,12 +43,27 @@ function byOperation({ name, attributes }: Span): Reading | undefined {
     case "retrieval":
       return { kind: "processing", name: operation };
     case "create_agent":
+    case "fetch_response":
+      return SKIP;
     case "invoke_workflow":
     case "execute_task":
-      return SKIP;
+    case "agent_step":
+    case "plan":
+      return WRAPPER;
     default:
-      return undefined;
+      return byWordOf(operation) ?? (attributes["mastra.span.type"] === undefined ? undefined : WRAPPER);
   }
+}
+
+function byWordOf(operation: string): Reading | undefined {
+  if (/^[a-z]+_memory(_store)?$/.test(operation)) return { kind: "processing", name: operation };
+  if (operation.includes("guardrail")) return GUARDRAIL;
+  return /evaluat|judge/.test(operation) ? EVALUATOR : undefined;
+}
+
+/** A score may also stand on the call that it is of, which a later row reads. */
+function evaluationSpan({ name }: Span): Reading | undefined {
+  return /\.(agent|chat|tool)$/.test(name) ? undefined : EVALUATOR;
 }
 
 /** Content stands on the span, or on events of this name where it is opted into separately. */
@@ -113,13 +138,9 @@ export const otelGenAi: Dialect = {
   name: "otel-genai",
   handlers: [
     { match: { attribute: "gen_ai.operation.name" }, read: byOperation },
-    // Pydantic AI set no operation on these before version 1.
-    {
-      match: { name: "agent run", attribute: "agent_name" },
-      read: (span) => ({ kind: "agent", name: span.attributes.agent_name }),
-    },
-    { match: { name: "running tool", attribute: "gen_ai.tool.name" }, read: () => ({ kind: "tool" }) },
     { match: { prefix: "execute_tool " }, read: ({ name }) => ({ kind: "tool", defaultName: subjectOf(name) }) },
+    { match: { name: "invoke_agent" }, read: () => ({ kind: "agent", defaultName: UNNAMED_AGENT }) },
+    { match: { attribute: "gen_ai.evaluation.name" }, read: evaluationSpan },
   ],
   fields: {
     call: { errorType: ["error.type"], success: [failedStatus] },
@@ -171,6 +192,7 @@ export const otelGenAi: Dialect = {
       ],
     },
     processing: {
+      ...usage,
       model: ["gen_ai.request.model"],
       input: ["gen_ai.retrieval.query.text"],
       output: ["gen_ai.retrieval.documents"],

@@ -1,7 +1,8 @@
 /** The Vercel AI SDK. */
+import { dig } from "../../base/json.ts";
 import type { Span } from "../../spans/span.ts";
-import { asJson, asObject, asText, asTexts, membersOf } from "../read/values.ts";
-import { type Dialect, embedding, type Reading, SKIP } from "./handler.ts";
+import { asCount, asJson, asObject, asText, asTexts, membersOf } from "../read/values.ts";
+import { type Dialect, embedding, type Reading, WRAPPER } from "./handler.ts";
 
 const textOf = ({ attributes }: Span): unknown =>
   attributes["ai.response.text"] ?? attributes["ai.response.object"] ?? attributes["ai.result.text"];
@@ -15,7 +16,7 @@ function loop(span: Span): Reading {
   // OpenInference's processor hands a tool's error up to a loop that went on to finish.
   const finished = /^(stop|length)$/.test(asText(span.attributes["ai.response.finishReason"]) ?? "");
   const success = (finished && span.hasErrorStatus && !span.event("exception")) || undefined;
-  if (asText(name) === undefined) return { kind: "skip", success };
+  if (asText(name) === undefined) return { ...WRAPPER, success };
   const prompt = asObject(span.attributes["ai.prompt"]);
   const noUsage = { inputTokens: null, outputTokens: null, totalTokens: null };
   return {
@@ -29,13 +30,14 @@ function loop(span: Span): Reading {
   };
 }
 
-function byOperation(span: Span): Reading {
+function byOperation(span: Span): Reading | undefined {
   const operation = asText(span.attributes["ai.operationId"]) ?? "";
   if (/\.do(Generate|Stream)$/.test(operation) && !/image|speech/i.test(operation)) return { kind: "llm" };
   if (operation === "ai.toolCall") return { kind: "tool" };
   if (operation.endsWith(".doEmbed")) return embedding();
   if (operation.endsWith(".doRerank")) return { kind: "processing", name: "rerank" };
-  return /^ai\.(generate|stream)(Text|Object)$/.test(operation) ? loop(span) : SKIP;
+  if (/^ai\.(generate|stream)(Text|Object)$/.test(operation)) return loop(span);
+  return /^ai\.(embed|rerank|generate|stream)\w*$/.test(operation) ? WRAPPER : undefined;
 }
 
 function answer(span: Span): unknown {
@@ -44,6 +46,19 @@ function answer(span: Span): unknown {
   return content === undefined && calls === undefined
     ? undefined
     : { role: "assistant", content, tool_calls: membersOf(calls) };
+}
+
+function metadata(...path: string[]): (span: Span) => unknown {
+  return ({ attributes }) => dig(asJson(attributes["ai.response.providerMetadata"]), ...path);
+}
+
+/** Before version 6 the count of input is Anthropic's own, which leaves out the cache. */
+function inputExcludesCache(span: Span): true | undefined {
+  const anthropic = metadata("anthropic")(span);
+  if (anthropic === undefined) return undefined;
+  const recorded = asCount(span.attributes["ai.usage.inputTokens"] ?? span.attributes["ai.usage.promptTokens"]);
+  const isVersion4 = dig(anthropic, "cacheReadInputTokens") !== undefined;
+  return isVersion4 || (recorded !== undefined && recorded === dig(anthropic, "usage", "input_tokens")) || undefined;
 }
 
 export const vercelAi: Dialect = {
@@ -60,8 +75,18 @@ export const vercelAi: Dialect = {
       inputTokens: ["ai.usage.inputTokens", "ai.usage.promptTokens"],
       outputTokens: ["ai.usage.outputTokens", "ai.usage.completionTokens"],
       totalTokens: ["ai.usage.totalTokens"],
-      cacheReadTokens: ["ai.usage.inputTokenDetails.cacheReadTokens", "ai.usage.cachedInputTokens"],
-      cacheWriteTokens: ["ai.usage.inputTokenDetails.cacheWriteTokens"],
+      cacheReadTokens: [
+        "ai.usage.inputTokenDetails.cacheReadTokens",
+        "ai.usage.cachedInputTokens",
+        metadata("anthropic", "usage", "cache_read_input_tokens"),
+        metadata("anthropic", "cacheReadInputTokens"),
+      ],
+      cacheWriteTokens: [
+        "ai.usage.inputTokenDetails.cacheWriteTokens",
+        metadata("anthropic", "cacheCreationInputTokens"),
+        metadata("bedrock", "usage", "cacheWriteInputTokens"),
+      ],
+      inputExcludesCache: [inputExcludesCache],
       reasoningTokens: ["ai.usage.outputTokenDetails.reasoningTokens", "ai.usage.reasoningTokens"],
       input: ["ai.prompt.messages"],
       output: [answer],
@@ -74,6 +99,7 @@ export const vercelAi: Dialect = {
     },
     processing: {
       model: ["ai.model.id"],
+      inputTokens: ["ai.usage.tokens"],
       input: [({ attributes }) => asTexts(attributes["ai.values"])?.map((value) => asJson(value) ?? value)],
     },
   },

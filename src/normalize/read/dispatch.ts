@@ -2,6 +2,7 @@ import { z } from "zod";
 import { checkOptions } from "../../base/check.ts";
 import { ensure } from "../../base/collections.ts";
 import type { Span } from "../../spans/span.ts";
+import { agentWorkIn, isNamedLikeWrapper, modelCall, toolCall } from "../handlers/general.ts";
 import { type Dialect, type Handler, type Match, RECORD_KINDS, type Reading } from "../handlers/handler.ts";
 import { DIALECTS, NAME_ORDER } from "../handlers/index.ts";
 import { type Facts, toFacts } from "./facts.ts";
@@ -54,7 +55,24 @@ function callersRow(handler: Handler): Handler {
   return { match: handler.match, read };
 }
 
-/** The handler table: the caller's rows, then each dialect's. The first row that matches and answers decides. */
+export type SpanRole = "unplaced" | "evaluator";
+
+export interface SpanRecord {
+  facts?: Facts;
+  /** Of a framework's span that is no call: how it went. */
+  wrapperOutcome?: Outcome;
+  role?: SpanRole;
+  /** What holds instead if no call lies below the span. */
+  alone?: { facts?: Facts; role?: SpanRole };
+}
+
+const HOUSEKEEPING = DIALECTS.flatMap((dialect) => dialect.housekeeping ?? []);
+
+function roleOf({ judges, unplaced }: Reading): SpanRole | undefined {
+  return asBoolean(unplaced) ? "unplaced" : asBoolean(judges) ? "evaluator" : undefined;
+}
+
+/** The handler table: the caller's rows, each dialect's, then the general one. The first row that matches and answers decides. */
 export class Dispatcher {
   private readonly rows: { handler: Handler; dialect: string; byScope: Map<string, string> }[];
   private readonly fields = new FieldReader(NAME_ORDER);
@@ -70,22 +88,41 @@ export class Dispatcher {
     this.keepText = keepText;
   }
 
-  /** What a span records; or, for a framework's span that is no call, only how it went. */
-  read(span: Span): { facts: Facts | undefined; wrapperOutcome: Outcome | undefined } {
+  read(span: Span): SpanRecord {
     for (const { handler, dialect, byScope } of this.rows) {
       const reading = matches(handler.match, span) ? handler.read(span) : undefined;
       if (!reading) continue;
       const instrumentation = ensure(byScope, span.scope, () => `${dialect} ${span.scope}`);
-      const facts =
-        reading.kind === "skip"
-          ? undefined
-          : toFacts(span, reading.kind, instrumentation, this.fields.read(span, reading), this.keepText);
-      return {
-        facts,
-        wrapperOutcome: facts ? undefined : readOutcome(span, { success: asBoolean(reading.success) }, false),
-      };
+      const facts = this.factsOf(span, reading, instrumentation);
+      return facts ? { facts, role: roleOf(reading) } : this.readSkipped(span, reading, instrumentation);
     }
-    return { facts: undefined, wrapperOutcome: undefined };
+    return HOUSEKEEPING.some((match) => matches(match, span)) ? {} : this.readUnknown(span);
+  }
+
+  private readSkipped(span: Span, reading: Reading, instrumentation: string): SpanRecord {
+    const wraps = reading.kind === "agent" || asBoolean(reading.wraps);
+    const tool = wraps ? toolCall(span) : undefined;
+    if (tool) return { facts: this.factsOf(span, tool, instrumentation), role: roleOf(tool) ?? roleOf(reading) };
+    const model = wraps ? modelCall(span, true) : undefined;
+    return {
+      wrapperOutcome: readOutcome(span, { success: asBoolean(reading.success) }, false),
+      role: roleOf(reading),
+      alone: model && { facts: this.factsOf(span, model, instrumentation) },
+    };
+  }
+
+  private readUnknown(span: Span): SpanRecord {
+    const call = toolCall(span) ?? modelCall(span, false);
+    const facts = call && this.factsOf(span, call, `general ${span.scope}`);
+    if (call && (call.kind === "tool" || !isNamedLikeWrapper(span))) return { facts, role: roleOf(call) };
+    if (facts) return { alone: { facts } };
+    const work = agentWorkIn(span);
+    return work === "step" ? { role: "unplaced" } : work === "run" ? { alone: { role: "unplaced" } } : {};
+  }
+
+  private factsOf(span: Span, reading: Reading, instrumentation: string): Facts | undefined {
+    if (reading.kind === "skip") return undefined;
+    return toFacts(span, reading.kind, instrumentation, this.fields.read(span, reading), this.keepText);
   }
 
   sessionOf({ attributes, resource }: Span): string | undefined {

@@ -1,8 +1,11 @@
 import type { Span } from "../../spans/span.ts";
-import type { Fields, RecordKind } from "../handlers/handler.ts";
+import { type Fields, type RecordKind, UNNAMED_AGENT } from "../handlers/handler.ts";
+import { isFailedResult } from "./failed-result.ts";
+import { hasHiddenText } from "./hidden-text.ts";
 import { type Outcome, readOutcome } from "./outcome.ts";
 import { argumentDigests, readConversation, readData, type Text, type ToolRequest, toText } from "./payload.ts";
-import { isWrapperName } from "./spellings.ts";
+import { type ServerTool, serverToolsIn } from "./server-tools.ts";
+import { isWrapperName, withoutGeneratedId } from "./spellings.ts";
 import { readUsage, type Usage } from "./usage.ts";
 
 /** The fields that pass unchanged from a reading into its facts. */
@@ -56,6 +59,14 @@ export interface Facts extends Partial<Pick<Fields, (typeof PLAIN_FIELDS)[number
   client?: boolean;
 }
 
+function serverToolFacts(tool: ServerTool, instrumentation: string, keepText: boolean): Facts {
+  const { name, id, input, output, failed } = tool;
+  const facts: Facts = { kind: "tool", instrumentation, name, toolCallId: id, outcome: { success: !failed } };
+  if (addContent(facts, { input, output }, keepText)) facts.outcome = { success: false };
+  return facts;
+}
+
+/** Says whether a tool's result is one of failure. */
 function addContent(facts: Facts, fields: Partial<Fields>, keepText: boolean): boolean {
   const talks = facts.kind === "llm" || facts.kind === "agent";
   const input = talks
@@ -63,16 +74,30 @@ function addContent(facts: Facts, fields: Partial<Fields>, keepText: boolean): b
     : readData(fields.input, keepText);
   const output = talks ? readConversation(fields.output, keepText) : readData(fields.output, keepText);
   const verbatim = (value: unknown): Text | undefined =>
-    typeof value === "string" ? toText(value, keepText) : undefined;
+    typeof value === "string"
+      ? { ...toText(value, keepText), ...(hasHiddenText(value) && { opaque: true }) }
+      : undefined;
   facts.input = fields.verbatim ? verbatim(fields.input) : input.text;
   facts.output = fields.verbatim ? verbatim(fields.output) : output.text;
   if (keepText && fields.extra) facts.extra = fields.extra;
   if (facts.kind === "llm" && output.requests?.length) facts.requests = output.requests;
   if (facts.kind === "llm" && input.systemPromptDigest) facts.systemPromptDigest = input.systemPromptDigest;
+  const serverTools = facts.kind === "llm" && output.parts ? serverToolsIn(output.parts) : [];
+  if (serverTools.length > 0)
+    facts.serverTools = serverTools.map((tool) => serverToolFacts(tool, facts.instrumentation, keepText));
   if (facts.kind !== "tool") return false;
   facts.arguments = argumentDigests(input);
   facts.toolCallId ??= input.toolCallId ?? output.toolCallId;
-  return output.failed === true && !fields.verbatim;
+  return !fields.verbatim && (output.failed === true || isFailedResult(fields.output));
+}
+
+function nameOf(
+  kind: Facts["kind"],
+  { name, defaultName, responseModel, verbatim }: Partial<Fields>,
+): string | undefined {
+  if (kind === "llm") return name ?? (responseModel ? undefined : defaultName);
+  if (kind !== "agent" || verbatim || (name ?? defaultName) === undefined) return name ?? defaultName;
+  return withoutGeneratedId(name) ?? withoutGeneratedId(defaultName) ?? UNNAMED_AGENT;
 }
 
 /** `undefined` for an agent span that only wraps a run. */
@@ -83,14 +108,16 @@ export function toFacts(
   fields: Partial<Fields>,
   keepText: boolean,
 ): Facts | undefined {
-  const name = fields.name ?? (kind === "llm" && fields.responseModel ? undefined : fields.defaultName);
+  const name = nameOf(kind, fields);
   if (kind === "agent" && (name === undefined || (isWrapperName(name) && !fields.verbatim))) return undefined;
   const facts: Facts = { kind, instrumentation, name, outcome: readOutcome(span, fields, keepText) };
   for (const key in fields) {
     const value = fields[key as keyof Fields];
     if (value !== undefined && PLAIN.has(key)) (facts as unknown as Record<string, unknown>)[key] = value;
   }
-  if (kind === "llm" || kind === "agent") facts.usage = readUsage(fields);
+  // Any other processing only sums up the calls below it.
+  const usesModel = kind === "processing" && (name === "embeddings" || name === "rerank");
+  if (kind === "llm" || kind === "agent" || usesModel) facts.usage = readUsage(fields);
   if (kind === "agent") facts.client = span.isClient;
   if (addContent(facts, fields, keepText) && facts.outcome.success) facts.outcome = { success: false };
   return facts;

@@ -1,5 +1,6 @@
 /** Brings every provider's and framework's chat messages into the form of the OpenTelemetry GenAI conventions. */
 import { dig, isObject, type JsonObject } from "../../base/json.ts";
+import { isRunByProvider } from "./server-tools.ts";
 import { asJson, asText, membersOf } from "./values.ts";
 
 export interface Part extends JsonObject {
@@ -20,7 +21,14 @@ const ROLES = new Map([
 ]);
 
 const TEXT_TYPES = new Set<unknown>([undefined, "text", "input_text", "output_text"]);
-const CALL_TYPES = new Set<unknown>(["tool_call", "tool-call", "tool_use", "toolUse", "function_call"]);
+const CALL_TYPES = new Set<unknown>([
+  "tool_call",
+  "tool-call",
+  "tool_use",
+  "toolUse",
+  "function_call",
+  "custom_tool_call",
+]);
 const RESULT_TYPES = new Set<unknown>([
   "tool_call_response",
   "tool-result",
@@ -39,9 +47,10 @@ export function toolCallPart(call: unknown): Part {
   const outer = isObject(call) ? call : {};
   const inner = isObject(outer.function) ? outer.function : outer;
   const args = inner.arguments ?? inner.args ?? inner.input;
+  const id = callId(outer);
   return {
-    type: "tool_call",
-    id: callId(outer),
+    type: isRunByProvider(outer, id) ? "server_tool_call" : "tool_call",
+    id,
     name: asText(inner.name ?? inner.toolName),
     arguments: asJson(args) ?? args,
   };
@@ -89,6 +98,8 @@ function toMessage(value: unknown): Message | undefined {
   if (value.role === undefined && CALL_TYPES.has(value.type))
     return { role: "assistant", parts: [toolCallPart(value)] };
   if (value.role === undefined && RESULT_TYPES.has(value.type)) return { role: "tool", parts: [resultPart(value)] };
+  if (value.role === undefined && /_call$|^mcp_(list_tools|approval_request)$/.test(asText(value.type) ?? ""))
+    return { role: "assistant", parts: [value] };
   const message = fromLangChain(value) ?? value;
   if (typeof message.role !== "string") return undefined;
   const role = ROLES.get(message.role) ?? message.role;

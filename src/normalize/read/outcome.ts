@@ -1,5 +1,6 @@
 import type { Span } from "../../spans/span.ts";
 import type { Fields } from "../handlers/handler.ts";
+import { DIALECTS } from "../handlers/index.ts";
 import { type Text, toText } from "./payload.ts";
 import { asText } from "./values.ts";
 
@@ -13,18 +14,33 @@ export interface Outcome {
 
 const SUCCESS: Outcome = { success: true };
 
-/** LangGraph throws to pause for a person, and to route from a subgraph to its parent. Both leave an error status. */
-const INTERRUPT = /^(?:[\w.]+\.)?(?:Graph|Node)Interrupt\b|^\(Interrupt\(/m;
-const ROUTING = /^(?:[\w.]+\.)?ParentCommand\b/m;
+/** How languages and their clients cancel a task, or close a stream early. */
+const CANCELLATION =
+  /^(GeneratorExit|CancelledError|KeyboardInterrupt|AbortError|APIUserAbortError|CancellationException|OperationCanceledException)\b/;
+const INTERRUPTIONS = [CANCELLATION, ...DIALECTS.flatMap(({ interruptions }) => interruptions ?? [])];
+const SAYS_NOTHING = new Set([undefined, "Error", "Exception", "_OTHER"]);
+
+/** LangChain for JavaScript writes a message and then its stack, which opens with the type and the message again. */
+function typeInStack(message: string): string | undefined {
+  const [, type, repeated] = /\n\n(\w+): (.+)/.exec(message) ?? [];
+  return repeated !== undefined && message.startsWith(repeated) ? type : undefined;
+}
+
+/** The type decides. Only where none is recorded is it taken from the exception's printed form, which opens with it. */
+function isInterruption(types: (string | undefined)[], message = ""): boolean {
+  const type = types.find((each) => !SAYS_NOTHING.has(each));
+  if (type !== undefined && /^cancell?ed$/i.test(type)) return true;
+  const printed = (type ?? typeInStack(message) ?? message).trimStart().replace(/^(?:\w+\.)+(?=[A-Z])/, "");
+  return INTERRUPTIONS.some((pattern) => pattern.test(printed));
+}
 
 export function readOutcome(span: Span, fields: Partial<Fields>, keepText: boolean): Outcome {
+  if (fields.interrupted) return { interrupted: true };
   if (fields.success ?? !(span.hasErrorStatus || fields.errorType)) return SUCCESS;
   const exception = span.event("exception");
   const errorType = fields.errorType ?? asText(exception?.["exception.type"]);
   const message = fields.errorMessage ?? span.statusMessage ?? asText(exception?.["exception.message"]);
-  const said = `${errorType}\n${asText(exception?.["exception.type"])}\n${message}`;
-  if (INTERRUPT.test(said)) return { interrupted: true };
-  if (ROUTING.test(said)) return SUCCESS;
+  if (isInterruption([errorType, asText(exception?.["exception.type"])], message)) return { interrupted: true };
   // A type that is no identifier is a sentence in the wrong attribute, and so recorded text.
   const isCode = errorType !== undefined && /^[\w.:$/-]{1,120}$/.test(errorType);
   const text = message ?? (isCode ? undefined : errorType);

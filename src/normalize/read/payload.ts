@@ -1,7 +1,8 @@
 import { hash } from "node:crypto";
 import { isObject, sortedJson } from "../../base/json.ts";
 import { openEnvelope } from "./envelopes.ts";
-import { type Message, toMessages, toParts } from "./messages.ts";
+import { hasHiddenText } from "./hidden-text.ts";
+import { type Message, type Part, toMessages, toParts } from "./messages.ts";
 import { instructionsText, isText, joinPrompts, openingLength, openingText, requestText } from "./system-prompt.ts";
 import { asJson, asText } from "./values.ts";
 
@@ -9,7 +10,7 @@ import { asJson, asText } from "./values.ts";
 export interface Text {
   digest: string;
   text?: string;
-  /** It looks like JSON and is none, most often because a length limit cut it. It equals nothing. */
+  /** Some of it is hidden or cut, or it looks like JSON and is none. It equals nothing. */
   opaque?: boolean;
 }
 
@@ -25,6 +26,8 @@ export interface Payload {
   toolCallId?: string;
   failed?: boolean;
   requests?: ToolRequest[];
+  /** Of messages. */
+  parts?: Part[];
   /** 12 hex digits. */
   systemPromptDigest?: string;
 }
@@ -78,7 +81,9 @@ function fromMessages(messages: Message[], keep: boolean, openingDigest: string 
   const requests = parts
     .filter((part) => part.type === "tool_call")
     .map(({ id, name }) => ({ id, name }) as ToolRequest);
-  return { text: keep ? { digest, text: lone ?? serialize(messages) } : { digest }, requests };
+  const text: Text = keep ? { digest, text: lone ?? serialize(messages) } : { digest };
+  if (hasHiddenText(parts)) text.opaque = true;
+  return { text, requests, parts };
 }
 
 function isBlank(value: unknown): boolean {
@@ -91,7 +96,7 @@ function fromValue(raw: unknown, parsed: unknown, keep: boolean): Payload {
   const canonical = serialize(value);
   const unchanged = typeof raw === "string" && value === parsed && typeof value !== "string";
   const text = toText(unchanged ? raw : canonical, keep, canonical);
-  if (typeof value === "string" && /^\s*(\{|\[\s*["[{])/.test(value)) text.opaque = true;
+  if ((typeof value === "string" && /^\s*(\{|\[\s*["[{])/.test(value)) || hasHiddenText(value)) text.opaque = true;
   return { text, value, toolCallId, failed };
 }
 

@@ -53,7 +53,17 @@ export function subjectOf(spanName: string): string {
   );
 }
 
+const UUID = /[_ .:-]?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi;
+/** A run of hex digits, or a provider's id such as `asst_…`. */
+const GENERATED_ID = /^(?=.*\d)(?:[\da-f]{16,}|(?:asst|agent|ag|run)_[A-Za-z\d]{20,})$/;
+
+/** What is left of a name without the id that is new in each run. */
+export function withoutGeneratedId(name: string | undefined): string | undefined {
+  const rest = name?.replace(UUID, "");
+  return rest && !GENERATED_ID.test(rest) ? rest : undefined;
+}
+
 /** The form in which two records of one agent's name agree: `helm-agent` and `helm_agent`. */
 export function looseName(name = ""): string {
-  return name.toLowerCase().replace(/[\s_-]+/g, "_");
+  return (withoutGeneratedId(name) ?? name).toLowerCase().replace(/[\s_-]+/g, "_");
 }

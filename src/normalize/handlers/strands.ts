@@ -1,0 +1,9 @@
+/** What Strands adds to the GenAI conventions. */
+import { type Dialect, flag } from "./handler.ts";
+
+export const strands: Dialect = {
+  name: "strands",
+  handlers: [],
+  fields: { call: { interrupted: [flag("strands.cancellation.type")] } },
+  housekeeping: [{ name: "execute_event_loop_cycle" }],
+};

@@ -1,0 +1,35 @@
+/** Tells text that an emitter hid or cut from text that was recorded whole. */
+
+/** Stands for a whole value. */
+const PLACEHOLDER =
+  /^(?:\*{3,}|redacted(?:-by-\w+)?|[<[(](?:\w+ )?(?:redacted|masked|filtered|hidden|omitted|scrubbed|not serializable)\b[^<>[\]]*[>\])])$/i;
+/** Stands for a value or for a piece of one. */
+const REDACTION = /__REDACTED__|[<[]\w*REDACTED[^<>[\]]{0,40}[>\]]/;
+const TRUNCATION =
+  /(?:[<[(][.… ]*(?:\d+ \w+ |content |output )?truncated\b[^<>[\]()]*[>\])]|(?:\.{3}|…) ?truncated)[.…\s]*$/i;
+/** No placeholder or mark is longer. */
+const MARK_LENGTH = 120;
+
+/** It opens more brackets than it closes. */
+function isCutJson(text: string): boolean {
+  if (!/^\s*(?:\{\s*"|\[\s*[{"])/.test(text) || /[}\]]\s*$/.test(text.slice(-8))) return false;
+  return text.split(/[{[]/).length > text.split(/[}\]]/).length;
+}
+
+function isHidden(text: string): boolean {
+  if (text.length <= MARK_LENGTH && PLACEHOLDER.test(text)) return true;
+  if (text.includes("REDACTED") && REDACTION.test(text)) return true;
+  const tail = text.slice(-MARK_LENGTH);
+  return (/truncated/i.test(tail) && TRUNCATION.test(tail)) || isCutJson(text);
+}
+
+/** Whether any text within a value is hidden or cut. The value's depth must be bounded. */
+export function hasHiddenText(value: unknown): boolean {
+  if (typeof value === "string") return isHidden(value);
+  if (typeof value !== "object" || value === null) return false;
+  if (Array.isArray(value)) return value.some(hasHiddenText);
+  for (const key in value) {
+    if (hasHiddenText((value as Record<string, unknown>)[key])) return true;
+  }
+  return false;
+}
