@@ -179,6 +179,7 @@ describe("a run that crashes outside any call", () => {
 test("a session whose spans are all unrecognised has not passed strict", async () => {
   expect(await codes(normalize([span("session.start", "s", [0, 1]), span("my_agent", "1", [1, 9])]))).toEqual([
     "no_calls",
+    "unplaced_span",
   ]);
 });
 

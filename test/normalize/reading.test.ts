@@ -7,7 +7,7 @@ import { Span } from "../../src/spans/span.ts";
 import { chat, failed, span, usage } from "../support/spans.ts";
 
 function entries(rows, budget = 2 ** 30) {
-  const table = new SpanTable(new Dispatcher([], [], true), budget, new LabelReader({}));
+  const table = new SpanTable(new Dispatcher([], [], true), budget, new LabelReader({}, true));
   for (const row of rows) table.add(new Span(row));
   return [...table.drain()].flatMap((traces) => [...traces.values()].flatMap((trace) => [...trace.values()]));
 }
@@ -90,7 +90,11 @@ test.each([
     "web_fetch",
     false,
   ],
-  [[{ executableCode: { code: "1/0" } }, { codeExecutionResult: { outcome: "OUTCOME_FAILED" } }], "code_execution", false],
+  [
+    [{ executableCode: { code: "1/0" } }, { codeExecutionResult: { outcome: "OUTCOME_FAILED" } }],
+    "code_execution",
+    false,
+  ],
   [[{ type: "tool-call", toolName: "search", providerExecuted: true }], "search", true],
   [{ type: "web_search_call", status: "completed" }, "web_search", true],
   [{ type: "mcp_call", name: "wipe", error: "no" }, "wipe", false],

@@ -3,7 +3,7 @@
 import { dig } from "../../base/json.ts";
 import type { Span, SpanEvent } from "../../spans/span.ts";
 import { toolCallPart } from "../read/messages.ts";
-import { subjectOf } from "../read/spellings.ts";
+import { isWrapperName, subjectOf } from "../read/spellings.ts";
 import { asJson, asText } from "../read/values.ts";
 import {
   type Dialect,
@@ -30,6 +30,7 @@ function byOperation({ name, attributes }: Span): Reading | undefined {
     case "invoke_agent":
       // The AI SDK names the span of an agent without a name after its model.
       if (subject !== undefined && subject === attributes["gen_ai.request.model"]) return { kind: "agent" };
+      if (isWrapperName(name)) return { kind: "agent" };
       return {
         kind: "agent",
         defaultName: subject ?? /^(.+)\.agent$/.exec(name)?.[1] ?? attributes["gen_ai.agent.id"] ?? UNNAMED_AGENT,
