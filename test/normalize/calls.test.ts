@@ -196,7 +196,7 @@ describe("a call's outcome", () => {
     [{ "error.type": "Timeout" }, {}, false],
     [{ "execution.success": "False" }, {}, false],
     [{ "execution.success": true }, failed(), true],
-    [{}, { ...failed(), ...exception("langgraph.errors.ParentCommand") }, true],
+    [{}, { ...failed(), ...exception("langgraph.errors.ParentCommand") }, undefined],
   ])("with %j and %j", (attributes, row, success) => {
     expect(modelCall(attributes, row).success).toBe(success);
   });
