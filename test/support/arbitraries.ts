@@ -3,7 +3,8 @@ import { normalize } from "../../src/index.ts";
 import { agent, chat, failed, genAi, smallRun, span, tool } from "./spans.ts";
 
 const name = fc.constantFrom("planner", "two words", 'a "quote"', "__proto__", "検索", "constructor", "<b>&\\");
-const text = fc.option(fc.constantFrom("yes", "no", '{"a": 1}', '{"cut": "he', "línea\n2"), { nil: undefined });
+const text = fc.option(fc.constantFrom("yes", "no", '{"a": 1}', "línea\n2"), { nil: undefined });
+const textOrCut = fc.oneof({ arbitrary: text, weight: 4 }, { arbitrary: fc.constant('{"cut": "he'), weight: 1 });
 
 const { agentCall } = fc.letrec((tie) => ({
   toolCall: fc.record({
@@ -114,8 +115,8 @@ export const messyRows = fc
           "session.id": maybe(fc.constantFrom("s1", "s1", "s2")),
           "ioa_observe.agent.span_id": maybe(id),
           "ioa_observe.handoff.source.span_ids": maybe(fc.array(id, { maxLength: 2 })),
-          "ioa_observe.entity.input": text,
-          "ioa_observe.entity.output": text,
+          "ioa_observe.entity.input": textOrCut,
+          "ioa_observe.entity.output": textOrCut,
           "gen_ai.usage.input_tokens": maybe(fc.constantFrom(5, 10)),
           "gen_ai.completion.0.tool_calls.0.name": maybe(fc.constant("s")),
           agent_id: maybe(fc.constantFrom("a", "b")),
