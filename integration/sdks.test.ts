@@ -7,10 +7,10 @@ import { codes, names } from "../test/support/graph.ts";
 
 function record(name, script, args, env) {
   const output = `${folder}/${name}.jsonl`;
-  const command = [process.execPath, "--import", "tsx", `integration/agents/${script}.ts`, ...args];
-  expect(
-    cli(["record", "-o", output, "--", ...command], { cwd: process.cwd(), env: { ...process.env, ...env } }),
-  ).toMatchObject({ status: 0 });
+  // Set inside the command, since record overrides the settings that can lose spans.
+  const settings = Object.entries(env ?? {}).map(([key, value]) => `${key}=${value}`);
+  const command = ["env", ...settings, process.execPath, "--import", "tsx", `integration/agents/${script}.ts`, ...args];
+  expect(cli(["record", "-o", output, "--", ...command], { cwd: process.cwd() })).toMatchObject({ status: 0 });
   return output;
 }
 

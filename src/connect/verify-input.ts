@@ -59,6 +59,8 @@ export async function verifyInput(
     ...options,
     content: shapes.all === shapes.builtIn ? (options.content ?? "none") : "full",
   });
+  // Shapes may need recorded text, and the report still holds none.
+  if (input.builder) input.builder.counter.keepsNames = false;
   const summary = new Summary();
   const reports: VerifyReport[] = [];
   for (const part of shapes.sessionLocal ? partsOf(input) : [wholeGraph(input)]) {

@@ -1,5 +1,6 @@
 import type { NodeProperties } from "../graph/types.ts";
 import type { Call } from "./calls/call.ts";
+import type { Text } from "./read/payload.ts";
 import { safeCallName, safeErrorType, safeFinishReason } from "./safe-names.ts";
 import type { Interval } from "./session.ts";
 
@@ -8,22 +9,34 @@ export function timesOf({ start, end }: Interval, durationNanos = (end - start) 
   return { startTime: start / 1e6, endTime: end / 1e6, duration: durationNanos / 1e6 };
 }
 
-/**
- * A model goes by the name that was asked for, and by the one that answered only where that is all there is. A name that
- * a tool ran under is a program's; any other may be a model's invention, or a span's title.
- */
+/** A model goes by the name that was asked for, and by the one that answered only where that is all there is. */
 export function nameOf({ kind, facts, spans }: Call): string | undefined {
-  const name = facts.name ?? (kind === "llm" ? facts.responseModel : spans[0].name || undefined);
-  const isTrusted = kind === "llm" || kind === "agent" || (kind === "tool" && facts.outcome.success === true);
-  return name === undefined || isTrusted ? name : safeCallName(name);
+  return facts.name ?? (kind === "llm" ? facts.responseModel : spans[0].name || undefined);
 }
 
-/** `ran` are the names of the session's tool calls. */
-export function requestedToolsOf({ facts }: Call, ran: ReadonlySet<unknown>): string[] | undefined {
-  const requested = facts.requests?.flatMap(({ name }) =>
-    name === undefined ? [] : ran.has(name) ? name : safeCallName(name),
-  );
+/** A name that a tool ran under is a program's. Any other may be a model's invention or a span's title, and so recorded text. */
+export function makeNamesSafe(calls: Call[]): void {
+  const ran = new Set(calls.filter(({ kind, facts }) => kind !== "processing" && facts.outcome.success).map(nameOf));
+  const safe = (name: string | undefined): string | undefined =>
+    name === undefined || ran.has(name) ? name : safeCallName(name);
+  for (const call of calls) {
+    const { kind, facts } = call;
+    if (facts.requests?.some(({ name }) => safe(name) !== name))
+      call.facts = { ...facts, requests: facts.requests.map(({ id, name }) => ({ id, name: safe(name) })) };
+    if (kind === "llm" || kind === "agent") continue;
+    const name = nameOf(call);
+    if (safe(name) !== name) call.facts = { ...facts, name: safe(name) };
+    if (call.otherNames.length > 0 && !ran.has(name)) call.otherNames = [...new Set(call.otherNames.map(safeCallName))];
+  }
+}
+
+export function requestedToolsOf({ facts }: Call): string[] | undefined {
+  const requested = facts.requests?.flatMap(({ name }) => name ?? []);
   return requested?.length ? requested : undefined;
+}
+
+function isIncomplete(text: Text | undefined): true | undefined {
+  return text?.opaque === "cut" || text?.opaque === "hidden" || undefined;
 }
 
 /** Gemini and others say "stop" where OpenAI says "tool_calls". */
@@ -31,7 +44,7 @@ export function finishReasonOf({ facts }: Call): string | undefined {
   return facts.finishReason === "stop" && facts.requests ? "tool_call" : safeFinishReason(facts.finishReason);
 }
 
-function modelProperties(call: Call, ran: ReadonlySet<unknown>): NodeProperties {
+function modelProperties(call: Call): NodeProperties {
   const { facts } = call;
   return {
     requestModel: facts.name,
@@ -42,11 +55,11 @@ function modelProperties(call: Call, ran: ReadonlySet<unknown>): NodeProperties 
     finishReason: finishReasonOf(call),
     responseId: facts.responseId,
     systemPromptDigest: facts.systemPromptDigest,
-    requestedTools: requestedToolsOf(call, ran),
+    requestedTools: requestedToolsOf(call),
   };
 }
 
-export function propertiesOf(call: Call, sessionId: string, ran: ReadonlySet<unknown>): NodeProperties {
+export function propertiesOf(call: Call, sessionId: string): NodeProperties {
   const { facts, spans, kind } = call;
   const { outcome, usage } = facts;
   const { startTime, endTime, duration } = timesOf(call, call.durationNanos);
@@ -60,10 +73,10 @@ export function propertiesOf(call: Call, sessionId: string, ran: ReadonlySet<unk
     spanId: spans[0].spanId,
     parentSpanId: spans[0].parentSpanId,
     spanIds: spans.length > 1 ? spans.map((span) => span.spanId) : undefined,
-    otherNames: call.otherNames.length > 0 ? [...new Set(call.otherNames.map(safeCallName))] : undefined,
+    otherNames: call.otherNames.length > 0 ? [...call.otherNames] : undefined,
     mergeEvidence: call.mergeEvidence.length > 0 ? [...call.mergeEvidence] : undefined,
-    inputIncomplete: facts.input?.opaque,
-    outputIncomplete: facts.output?.opaque,
+    inputIncomplete: isIncomplete(facts.input),
+    outputIncomplete: isIncomplete(facts.output),
     evaluates: call.evaluates || undefined,
     success: outcome.success,
     interrupted: outcome.interrupted,
@@ -82,5 +95,5 @@ export function propertiesOf(call: Call, sessionId: string, ran: ReadonlySet<unk
     toolCallId: kind === "tool" ? facts.toolCallId : undefined,
     requestModel: kind === "processing" ? facts.model : undefined,
   };
-  return kind === "llm" ? Object.assign(properties, modelProperties(call, ran)) : properties;
+  return kind === "llm" ? Object.assign(properties, modelProperties(call)) : properties;
 }

@@ -19,7 +19,7 @@ const WORDS = new Set(
   limit list llm load log lookup loop main malformed many max mcp memory merged message messages metrics middleware missing model
   network new next no node not notification notifications object of ok on open openai operation options other out output overloaded
   parallel parse parser passthrough patch pause permission ping pipeline plan post pre precondition predict pregel prepare process
-  processor prompt prompts provider publish put query queue quota rate read ready receive redis refused request requests reset resolve
+  processor prompt prompts provider publish put query queue quota rate read ready receive redis refused rejected request requests reset resolve
   resource resources response responses result retrieval retrieve retriever retry rollback root route router rpc run runnable runner
   running save scan schema search select send sequence server service session set should span sql start state status step stop store
   stream structured supported task tasks tcp template test text timed timeout tls to token tokens too tool tools trace transaction

@@ -30,21 +30,21 @@ function afterGaps({ spans }: Session): SpanEntry[] {
   });
 }
 
-function unanswered({ calls, handoffTools }: Session, toolNames: ReadonlySet<unknown>): SpanEntry[] {
+function unanswered({ calls, handoffTools }: Session): SpanEntry[] {
   const requests = unansweredRequests(calls, (call) => ({
     kind: call.kind === "llm" ? "model" : call.kind,
     names: [nameOf(call) ?? "", ...call.otherNames],
     owner: call.owner,
-    requested: requestedToolsOf(call, toolNames),
+    requested: requestedToolsOf(call),
     stoppedForTool: finishReasonOf(call) === "tool_call",
   }));
   return requests.filter(({ tool }) => !handoffTools.includes(tool as string)).map(({ call }) => call.spans[0]);
 }
 
-export function defectsOf(session: Session, toolNames: ReadonlySet<unknown>): NodeProperties {
+export function defectsOf(session: Session): NodeProperties {
   const { spans, calls, markers, invalidRows } = session;
   const where = (holds: (span: SpanEntry) => boolean): string[] | undefined => idsOf(spans.filter(holds));
-  const cut = calls.filter(({ facts }) => facts.input?.opaque || facts.output?.opaque);
+  const cut = calls.filter(({ facts }) => facts.input?.opaque === "cut" || facts.output?.opaque === "cut");
   return {
     wrapperSpanIds: idsOf(wrappers(session)),
     orphanSpanIds: where((span) => span.brokenParent === "missing"),
@@ -54,7 +54,7 @@ export function defectsOf(session: Session, toolNames: ReadonlySet<unknown>): No
     truncatedSpanIds: where((span) => span.truncated),
     droppedEventSpanIds: where((span) => span.droppedEvents),
     unplacedSpanIds: where((span) => span.role === "unplaced"),
-    unansweredSpanIds: idsOf(unanswered(session, toolNames)),
+    unansweredSpanIds: idsOf(unanswered(session)),
     cutTextSpanIds: idsOf(cut.map((call) => call.spans[0])),
     unrecognisedSpanCount: (calls.length === 0 && spans.length - markers.length) || undefined,
     invalidRowCount: invalidRows || undefined,

@@ -6,7 +6,6 @@ import type { Call } from "./calls/call.ts";
 import { findHandoffs } from "./calls/handoffs.ts";
 import type { Catalog } from "./catalog.ts";
 import { endsInFailure } from "./ending.ts";
-import { safeCallName } from "./safe-names.ts";
 import { extentOf, type Session } from "./session.ts";
 import { defectsOf } from "./session-defects.ts";
 import { type Bridge, Trajectory } from "./trajectory/chain.ts";
@@ -38,7 +37,6 @@ class SessionWriter {
   private readonly transitions: Kg["nodes"] = [];
   private readonly ids = new Map<Call | undefined, string>();
   private readonly callees = new Map<Call | undefined, string | undefined>();
-  private readonly toolNames: Set<unknown>;
   private readonly declared: Set<string>;
   private readonly mas: string | undefined;
   private readonly masCall: string;
@@ -47,7 +45,6 @@ class SessionWriter {
     this.session = session;
     this.catalog = catalog;
     this.graph = graph;
-    this.toolNames = new Set(session.calls.filter(({ kind }) => kind === "tool").map(nameOf));
     this.masCall = nodeId("mascall", session.key);
     const graphs = session.markers.flatMap(({ facts }) => (facts?.kind === "graph" ? [facts] : []));
     this.declared = new Set(graphs.flatMap((facts) => facts.declaredAgents ?? []));
@@ -110,8 +107,8 @@ class SessionWriter {
       spanId: first?.spanId,
       spanIds: own.length > 1 ? own.map((span) => span.spanId) : undefined,
       success: this.session.labels.success ?? (endsInFailure(this.session) ? false : lastCallSucceeded),
-      handoffTools: this.session.handoffTools.length > 0 ? this.session.handoffTools.map(safeCallName) : undefined,
-      ...defectsOf(this.session, this.toolNames),
+      handoffTools: this.session.handoffTools.length > 0 ? this.session.handoffTools : undefined,
+      ...defectsOf(this.session),
     };
   }
 
@@ -137,7 +134,7 @@ class SessionWriter {
     const terms = termsOf(call);
     const id = this.ids.get(call) as string;
     const owner = this.ids.get(call.owner);
-    const properties = propertiesOf(call, this.session.label, this.toolNames);
+    const properties = propertiesOf(call, this.session.label);
     if (!call.facts.input && step.initial.root.text) properties.inputInferred = true;
     if (!call.facts.output && step.final.root.text) properties.outputInferred = true;
     this.add(terms.call, id, properties);

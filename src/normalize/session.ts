@@ -2,6 +2,7 @@ import { compareText } from "../base/collections.ts";
 import { keyOf } from "../graph/ids.ts";
 import type { NodeProperties } from "../graph/types.ts";
 import type { Micros } from "../spans/time.ts";
+import { makeNamesSafe } from "./call-properties.ts";
 import { assembleCalls } from "./calls/assemble.ts";
 import type { Call } from "./calls/call.ts";
 import { handoffToolsOf } from "./calls/handoffs.ts";
@@ -80,6 +81,8 @@ export function toSession({ id, isTrace, spans }: SpanGroup, keys: LabelKeys): S
   const application = applicationOf(spans, calls[0]?.spans[0] ?? frame[0] ?? unplaced[0]);
   const prefixed = application !== undefined && id.startsWith(`${application}_`);
   const labels = labelsOfSession(id, spans, keys);
+  // A step trace states its names itself.
+  if (!labels.syntheticTimes) makeNamesSafe(records);
   return {
     key: keyOf(isTrace ? "trace" : "session", id),
     label: (labels.syntheticTimes && labels.taskId) || (prefixed && id.slice(application.length + 1)) || id,

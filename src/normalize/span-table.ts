@@ -48,7 +48,17 @@ export function endOf({ start, durationNanos }: SpanEntry): Micros {
 /** All that the graph can read of a row. The scope is left out: containers differ in whether they keep it. */
 function fingerprint(entry: SpanEntry): string {
   return JSON.stringify(entry, (key, value) =>
-    ["text", "question", "answer", "extra", "extraFields", "conflicting", "repeats", "instrumentation"].includes(key)
+    [
+      "text",
+      "description",
+      "question",
+      "answer",
+      "extra",
+      "extraFields",
+      "conflicting",
+      "repeats",
+      "instrumentation",
+    ].includes(key)
       ? undefined
       : value,
   );
@@ -60,7 +70,7 @@ function isPreferred(entry: SpanEntry, print: string, other: SpanEntry, otherPri
   if (difference !== 0) return difference > 0;
   if (print !== otherPrint) return print > otherPrint;
   const rest = ({ facts }: SpanEntry): string =>
-    `${facts?.instrumentation} ${facts?.input?.text} ${facts?.output?.text}`;
+    `${facts?.instrumentation} ${facts?.input?.text} ${facts?.output?.text} ${facts?.description}`;
   return rest(entry) > rest(other);
 }
 

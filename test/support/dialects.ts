@@ -55,7 +55,7 @@ export const DIALECTS = {
   GenAI: {
     agent: (name) => [
       `invoke_agent ${name}`,
-      { "gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": name, "gen_ai.usage.input_tokens": 9999 },
+      { "gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": name, "gen_ai.usage.input_tokens": 30 },
     ],
     model: ({ prompt, answer, asks, input, output, cached }) => [
       "chat gpt-4o",
@@ -120,7 +120,7 @@ export const DIALECTS = {
   "Vercel AI SDK": {
     agent: (name) => [
       "ai.streamText",
-      { "ai.operationId": "ai.streamText", "ai.telemetry.functionId": name, "ai.usage.inputTokens": 9999 },
+      { "ai.operationId": "ai.streamText", "ai.telemetry.functionId": name, "ai.usage.inputTokens": 30 },
     ],
     model: ({ prompt, answer, asks, input, output, cached }) => [
       "ai.streamText.doStream",

@@ -198,6 +198,10 @@ export const otelGenAi: Dialect = {
       input: ["gen_ai.retrieval.query.text"],
       output: ["gen_ai.retrieval.documents"],
     },
-    handoff: { fromAgent: ["gen_ai.handoff.from_agent"], toAgent: ["gen_ai.handoff.to_agent"] },
+    handoff: {
+      name: ["gen_ai.tool.name", "tool.name"],
+      fromAgent: ["gen_ai.handoff.from_agent"],
+      toAgent: ["gen_ai.handoff.to_agent"],
+    },
   },
 };

@@ -75,7 +75,7 @@ function addContent(facts: Facts, fields: Partial<Fields>, keepText: boolean): b
   const output = talks ? readConversation(fields.output, keepText) : readData(fields.output, keepText);
   const verbatim = (value: unknown): Text | undefined =>
     typeof value === "string"
-      ? { ...toText(value, keepText), ...(hasHiddenText(value) && { opaque: true }) }
+      ? { ...toText(value, keepText), ...(hasHiddenText(value) && { opaque: "hidden" as const }) }
       : undefined;
   facts.input = fields.verbatim ? verbatim(fields.input) : input.text;
   facts.output = fields.verbatim ? verbatim(fields.output) : output.text;
@@ -115,6 +115,7 @@ export function toFacts(
     const value = fields[key as keyof Fields];
     if (value !== undefined && PLAIN.has(key)) (facts as unknown as Record<string, unknown>)[key] = value;
   }
+  if (!keepText && facts.description !== undefined) facts.description = undefined;
   // Any other processing only sums up the calls below it.
   const usesModel = kind === "processing" && (name === "embeddings" || name === "rerank");
   if (kind === "llm" || kind === "agent" || usesModel) facts.usage = readUsage(fields);

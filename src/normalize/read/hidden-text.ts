@@ -10,17 +10,22 @@ const TRUNCATION =
 /** No placeholder or mark is longer. */
 const MARK_LENGTH = 120;
 
-/** It opens more brackets than it closes. */
-function isCutJson(text: string): boolean {
-  if (!/^\s*(?:\{\s*"|\[\s*[{"])/.test(text) || /[}\]]\s*$/.test(text.slice(-8))) return false;
-  return text.split(/[{[]/).length > text.split(/[}\]]/).length;
+/** It opens as JSON does, and ends within a string or with brackets open. */
+export function isCutJson(text: string): boolean {
+  if (!/^\s*(?:\{\s*"|\[\s*[{"])/.test(text)) return false;
+  const outside = text
+    .replace(/\\./gs, "")
+    .split('"')
+    .filter((_, at) => at % 2 === 0)
+    .join("");
+  return outside.split(/[{[]/).length > outside.split(/[}\]]/).length;
 }
 
 function isHidden(text: string): boolean {
   if (text.length <= MARK_LENGTH && PLACEHOLDER.test(text)) return true;
   if (text.includes("REDACTED") && REDACTION.test(text)) return true;
   const tail = text.slice(-MARK_LENGTH);
-  return (/truncated/i.test(tail) && TRUNCATION.test(tail)) || isCutJson(text);
+  return (/truncated/i.test(tail) && TRUNCATION.test(tail)) || (!/[}\]]\s*$/.test(tail.slice(-8)) && isCutJson(text));
 }
 
 /** Whether any text within a value is hidden or cut. The value's depth must be bounded. */

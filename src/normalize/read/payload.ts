@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { isObject, sortedJson } from "../../base/json.ts";
 import { openEnvelope } from "./envelopes.ts";
-import { hasHiddenText } from "./hidden-text.ts";
+import { hasHiddenText, isCutJson } from "./hidden-text.ts";
 import { type Message, type Part, toMessages, toParts } from "./messages.ts";
 import { instructionsText, isText, joinPrompts, openingLength, openingText, requestText } from "./system-prompt.ts";
 import { asJson, asText } from "./values.ts";
@@ -10,8 +10,8 @@ import { asJson, asText } from "./values.ts";
 export interface Text {
   digest: string;
   text?: string;
-  /** Some of it is hidden or cut, or it looks like JSON and is none. It equals nothing. */
-  opaque?: boolean;
+  /** It is JSON that a limit has cut, or holds a mark where text was left out, or only looks like JSON. It equals nothing. */
+  opaque?: "cut" | "hidden" | "unparsed";
 }
 
 export interface ToolRequest {
@@ -82,7 +82,7 @@ function fromMessages(messages: Message[], keep: boolean, openingDigest: string 
     .filter((part) => part.type === "tool_call")
     .map(({ id, name }) => ({ id, name }) as ToolRequest);
   const text: Text = keep ? { digest, text: lone ?? serialize(messages) } : { digest };
-  if (hasHiddenText(parts)) text.opaque = true;
+  if (hasHiddenText(parts)) text.opaque = "hidden";
   return { text, requests, parts };
 }
 
@@ -96,7 +96,10 @@ function fromValue(raw: unknown, parsed: unknown, keep: boolean): Payload {
   const canonical = serialize(value);
   const unchanged = typeof raw === "string" && value === parsed && typeof value !== "string";
   const text = toText(unchanged ? raw : canonical, keep, canonical);
-  if ((typeof value === "string" && /^\s*(\{|\[\s*["[{])/.test(value)) || hasHiddenText(value)) text.opaque = true;
+  const looksLikeJson = typeof value === "string" && /^\s*(\{|\[\s*["[{])/.test(value);
+  if (looksLikeJson && isCutJson(value)) text.opaque = "cut";
+  else if (hasHiddenText(value)) text.opaque = "hidden";
+  else if (looksLikeJson) text.opaque = "unparsed";
   return { text, value, toolCallId, failed };
 }
 
