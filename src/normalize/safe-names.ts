@@ -67,7 +67,7 @@ export function safeFinishReason(reason: string | undefined): string | undefined
   return reason === undefined || isKnown(reason) ? reason : "other";
 }
 
-const NAME = /^[\p{L}\p{M}\p{N}_.:/-]{1,128}( [\p{L}\p{M}\p{N}_.-]{1,40}){0,3}$/u;
+const NAME = /^[=@]?[\p{L}\p{M}\p{N}_.:/+#$&-]{1,128}( [\p{L}\p{M}\p{N}_.-]{1,40}){0,3}$/u;
 
 /** A name that a model or a span's title made up: `lookup({"ssn": 1})` becomes `lookup…`. */
 export function safeCallName(name: string): string {

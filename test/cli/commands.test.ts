@@ -184,7 +184,7 @@ test("--skip-invalid goes on, with a warning that fails --strict and stays in th
   expect(cli(["verify", broken, "--skip-invalid", "--strict"]).status).toBe(1);
   expect(cli(["verify", file(cli(["normalize", broken, "--skip-invalid"]).stdout), "--strict"]).status).toBe(1);
   expect([[], ["--strict"]].map((flags) => cli(["diff", broken, spans, "--skip-invalid", ...flags]).status)).toEqual([
-    0, 1,
+    2, 1,
   ]);
 });
 

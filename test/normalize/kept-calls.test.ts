@@ -55,7 +55,7 @@ describe("an agent call that begins after the one above it has ended", () => {
     ["is a later turn", [later("a")], []],
     ["is one under another instrumentation", [later("a", { ScopeName: "other" })], []],
     ["is one below a tool", [spawn, later("a", { parent: "t" })], []],
-    ["is one of another agent", [later("b")], []],
+    ["is a delegation to another agent", [later("b")], ["a>b"]],
     ["is delegated to by an agent that still runs", [agent("top", "top", [0, 9000]), later("a")], ["top>a", "top>b"]],
     ["is a delegation where a tool started another agent", [spawn, later("b", { parent: "t" })], ["a>b"]],
     ["is a delegation by the clock of another service", [later("b", { ServiceName: "remote" })], ["a>b"]],

@@ -115,9 +115,9 @@ test.each([
   ["Well...", false],
   ['{"a": 1} is the result', false],
 ])("%s within a message or an argument is opaque: %s", (content, opaque) => {
-  expect(answering([{ role: "assistant", content }]).output.opaque ?? false).toBe(opaque);
+  expect(answering([{ role: "assistant", content }]).output.opaque !== undefined).toBe(opaque);
   const facts = toolWith({ "gen_ai.tool.call.arguments": JSON.stringify({ a: [content] }) });
-  expect([facts.input.opaque ?? false, facts.arguments === undefined]).toEqual([opaque, opaque]);
+  expect([facts.input.opaque !== undefined, facts.arguments === undefined]).toEqual([opaque, opaque]);
 });
 
 describe("outcomes", () => {

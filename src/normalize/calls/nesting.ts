@@ -42,16 +42,15 @@ function runningTool(agent: Call, tools: Timeline): Call | undefined {
 }
 
 /**
- * A context that outlives a turn parents the next turn under it. An agent call that begins after the one above it has
- * ended lies beside that one. Only another agent that a tool started stays below. `calls` lists parents first.
+ * A context that outlives a turn parents the next turn under it. An agent call that begins after the same agent's call
+ * above it has ended lies beside that one. Another agent may have been started to run in the background. `calls` lists parents first.
  */
 export function liftLaterTurns(calls: Call[]): void {
   const agentAbove = new Map<Call | undefined, Call | undefined>();
   for (const call of calls) {
     let agent = call.above?.kind === "agent" ? call.above : agentAbove.get(call.above);
     for (let steps = 0; call.kind === "agent" && agent && steps < MAX_CANDIDATES; steps++) {
-      const started = call.above?.kind === "tool" && looseName(agent.facts.name) !== looseName(call.facts.name);
-      if (started || !beginsAfter(call, agent)) break;
+      if (looseName(agent.facts.name) !== looseName(call.facts.name) || !beginsAfter(call, agent)) break;
       call.above = agent.above;
       agent = agentAbove.get(agent);
     }
