@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import {
+  checkRules,
   compareKg,
   loadOtelExport,
   normalize,
@@ -36,4 +37,14 @@ test.runIf(present)("a real run without its tool call fails, with a message that
     await graphOf("otel-genai/kagent-helm.json"),
   );
   expect(checks.find(({ name }) => name === "trajectory").messages[0]).toContain('expected tool "helm_list_releases"');
+});
+
+test.runIf(present)("real runs are judged, but for one whose calls lack their parents", async () => {
+  const withheld = [];
+  for (const name of Object.keys(expected)) {
+    const graph = await graphOf(name);
+    if (!checkRules(graph, { tools: { forbidden: ["unused"] } }).passed || !compareKg(graph, graph).passed)
+      withheld.push(name);
+  }
+  expect(withheld).toEqual(["otel-genai/any-agent-google.otlp.json"]);
 });

@@ -18,16 +18,22 @@ function wrappers({ spans, calls }: Session): SpanEntry[] {
   return spans.filter((span) => CALL_KINDS.has(span.facts?.kind) && !ofCalls.has(span));
 }
 
-/** A trace that another service began has one missing parent, and no root. In any other that has calls, one may be lost. */
+/**
+ * Where all calls of a trace hang from one missing parent, that is the service which called the agent. Where they hang
+ * from several places, a span between them was lost. An orphan with no call below it is ordinary work.
+ */
 function afterGaps({ spans }: Session): SpanEntry[] {
   if (!spans.some(({ brokenParent }) => brokenParent === "missing")) return [];
-  return [...groupBy(spans, ({ traceId }) => traceId).values()].flatMap((trace) => {
-    const tops = trace.filter(({ parent }) => !parent);
-    const hasOneCaller = tops.every(({ parentSpanId }) => parentSpanId === tops[0]?.parentSpanId);
-    return hasOneCaller || !trace.some(({ facts }) => facts)
+  const topOf = new Map<SpanEntry | undefined, SpanEntry>();
+  for (const span of spans) topOf.set(span, topOf.get(span.parent) ?? span);
+  const tops = new Set(
+    spans.flatMap((span) => (CALL_KINDS.has(span.facts?.kind) ? (topOf.get(span) as SpanEntry) : [])),
+  );
+  return [...groupBy(tops, ({ traceId }) => traceId).values()].flatMap((own) =>
+    own.every(({ parentSpanId }) => parentSpanId === own[0]?.parentSpanId)
       ? []
-      : tops.filter(({ brokenParent }) => brokenParent === "missing");
-  });
+      : own.filter(({ brokenParent }) => brokenParent === "missing"),
+  );
 }
 
 function unanswered({ calls, handoffTools }: Session): SpanEntry[] {

@@ -69,7 +69,8 @@ function byKind(span: Span): Reading | undefined {
     case "PROMPT":
       return WRAPPER;
     default:
-      return undefined;
+      // LangChain's prompt templates have the kind UNKNOWN.
+      return span.attributes["llm.prompt_template.template"] === undefined ? undefined : WRAPPER;
   }
 }
 
