@@ -27,23 +27,24 @@ export function isTransfer(tool: string): boolean {
 /** `calls` are by start. A tool through which an answer is handed in is often not run as one, so it needs no span. */
 export function unansweredRequests<Call>(calls: Call[], view: (call: Call) => Asking): Unanswered<Call>[] {
   const unanswered: Unanswered<Call>[] = [];
-  const ran = new Map<string, number>();
+  const namesRun: string[][] = [];
   const askedLast = new Map<unknown, Call>();
   const asking: [Call, string[]][] = [];
   for (const call of calls) {
     const { kind, names, owner, requested, stoppedForTool } = view(call);
     if (kind === "model") {
       const earlier = askedLast.get(owner);
-      if (earlier) unanswered.push({ call: earlier });
-      askedLast.delete(owner);
+      if (earlier && askedLast.delete(owner)) unanswered.push({ call: earlier });
       if (requested) asking.push([call, requested]);
       else if (stoppedForTool) askedLast.set(owner, call);
       continue;
     }
     // A framework may run the tool in a step beside the one that asked for it, or run an agent in its place.
-    if (kind !== "processing") askedLast.clear();
-    for (const name of names) increment(ran, comparable(name));
+    if (kind !== "processing" && askedLast.size > 0) askedLast.clear();
+    namesRun.push(names);
   }
+  const ran = new Map<string, number>();
+  if (asking.length > 0) for (const names of namesRun) for (const name of names) increment(ran, comparable(name));
   for (const [call, requested] of asking) {
     for (const tool of requested) {
       const left = ran.get(comparable(tool)) ?? 0;

@@ -1,14 +1,14 @@
+import { doneTimes, type Interval } from "./clock.ts";
 import { byStart, numberIn, parallelGroups, type RunCall } from "./run.ts";
+import { sequence } from "./sequence.ts";
 
 /** Calls that have no order among themselves. */
 export type Stage = RunCall[];
 
 const micros = (seconds: unknown): number => Math.round((numberIn(seconds) ?? 0) * 1e6);
 
-/** From when another call follows this one. A start in whole milliseconds, as JavaScript's SDK gives, is that coarse. */
-function doneAt({ node }: RunCall): number {
-  const [start, end] = [micros(node.startTime), micros(node.endTime)];
-  return Math.max(start + 1, start % 1000 === 0 ? end - (end % 1000) : end - 1);
+export function intervalOf({ node }: RunCall): Interval {
+  return { start: micros(node.startTime), end: micros(node.endTime) };
 }
 
 /**
@@ -16,14 +16,17 @@ function doneAt({ node }: RunCall): number {
  * those that overlap in time.
  */
 export function stagesOf(calls: RunCall[]): Stage[] {
+  const doneAt = doneTimes(calls.map(intervalOf));
+  const groups = parallelGroups(calls).map((members) => {
+    const { start } = intervalOf(members[0] as RunCall);
+    // Calls that take no time and start together have no order either.
+    const end = members.map(intervalOf).reduce((latest, each) => Math.max(latest, each.start + 1, doneAt(each)), start);
+    return { members, start, end, after: [] };
+  });
   const stages: Stage[] = [];
-  let done = Number.NEGATIVE_INFINITY;
-  for (const group of parallelGroups(calls)) {
-    if (micros(group[0]?.node.startTime) >= done) stages.push([]);
-    for (const call of group) {
-      stages.at(-1)?.push(call);
-      done = Math.max(done, doneAt(call));
-    }
+  for (const { to, joinsAll } of sequence(groups, ({ end }) => end)) {
+    if (joinsAll && to.length > 0) stages.push([]);
+    for (const { members } of to) for (const call of members) stages.at(-1)?.push(call);
   }
   for (const stage of stages) if (stage.length > 1) stage.sort(byStart);
   return stages;

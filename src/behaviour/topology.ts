@@ -1,5 +1,7 @@
 import { compareText, ensure } from "../base/collections.ts";
-import { type CallKind, numberIn, type RunCall, type RunSession } from "./run.ts";
+import { CLOCK_STEP, roundedStarts } from "./clock.ts";
+import type { CallKind, RunCall, RunSession } from "./run.ts";
+import { intervalOf } from "./stages.ts";
 
 export const LINK_KINDS = ["delegates", "hands_off", "calls_tool", "calls_model"] as const;
 
@@ -58,10 +60,11 @@ export function topology(calls: RunCall[]): CountedLink[] {
  */
 export function hasUnorderedAgents({ calls }: RunSession): boolean {
   const agents = calls.filter(({ kind, owner }) => kind === "agent" && !owner);
-  const startOf = ({ node }: RunCall): number => Math.round((numberIn(node.startTime) ?? 0) * 1e6);
-  return agents.some((call, at) => {
-    const next = agents[at + 1];
-    if (!next || next.name === call.name || (numberIn(call.node.duration) ?? 0) >= 2) return false;
-    return startOf(call) % 1000 === 0 && [0, 1000].includes(startOf(next) - startOf(call));
+  const times = agents.map(intervalOf);
+  const isRounded = roundedStarts(times);
+  return times.some((call, at) => {
+    const next = times[at + 1];
+    if (!next || agents[at]?.name === agents[at + 1]?.name || call.end - call.start >= 2 * CLOCK_STEP) return false;
+    return isRounded(call) && isRounded(next) && next.start - call.start <= CLOCK_STEP;
   });
 }

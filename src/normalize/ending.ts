@@ -1,5 +1,5 @@
 import { maxBy } from "../base/collections.ts";
-import { SLACK } from "./calls/intervals.ts";
+import { CLOCK_STEP } from "../behaviour/clock.ts";
 import type { Outcome } from "./read/outcome.ts";
 import { extentOf, type Session } from "./session.ts";
 import { endOf, type SpanEntry } from "./span-table.ts";
@@ -15,7 +15,7 @@ function frameworkOutcome({ spans, calls }: Session): Outcome | undefined {
     return !covered.has(span.parent) && outcomeOf(span) !== undefined;
   });
   const last = maxBy(outermost, endOf);
-  return last && endOf(last) + SLACK > extentOf(calls).end ? outcomeOf(last) : undefined;
+  return last && endOf(last) + CLOCK_STEP > extentOf(calls).end ? outcomeOf(last) : undefined;
 }
 
 /** Whether a session's end span, or the framework span around its last calls, says that it failed. */

@@ -13,9 +13,10 @@ function idsOf(spans: SpanEntry[]): string[] | undefined {
 }
 
 function wrappers({ spans, calls }: Session): SpanEntry[] {
-  const ofCalls = new Set<SpanEntry>();
-  for (const call of calls) for (const span of call.spans) ofCalls.add(span);
-  return spans.filter((span) => CALL_KINDS.has(span.facts?.kind) && !ofCalls.has(span));
+  const recording = spans.filter((span) => CALL_KINDS.has(span.facts?.kind));
+  if (recording.length === calls.reduce((count, call) => count + (call.derived ? 0 : call.spans.length), 0)) return [];
+  const ofCalls = new Set(calls.flatMap((call) => call.spans));
+  return recording.filter((span) => !ofCalls.has(span));
 }
 
 /**

@@ -1,7 +1,7 @@
 import { compareText } from "../base/collections.ts";
+import type { Interval } from "../behaviour/clock.ts";
 import { keyOf } from "../graph/ids.ts";
 import type { NodeProperties } from "../graph/types.ts";
-import type { Micros } from "../spans/time.ts";
 import { makeNamesSafe } from "./call-properties.ts";
 import { assembleCalls } from "./calls/assemble.ts";
 import type { Call } from "./calls/call.ts";
@@ -10,10 +10,7 @@ import { type LabelKeys, labelsOfSession } from "./labels.ts";
 import { byStart, type SpanGroup } from "./span-groups.ts";
 import { endOf, type SpanEntry } from "./span-table.ts";
 
-export interface Interval {
-  start: Micros;
-  end: Micros;
-}
+export type { Interval };
 
 export interface Session extends Interval {
   /** What its node ids derive from. */

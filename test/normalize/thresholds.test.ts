@@ -31,7 +31,7 @@ function roundsToMilliseconds(wholeStarts) {
 test.each([
   [
     "clocks agree to a millisecond",
-    (start) => delegates(agent("b", "b", [start, 2000], { parent: "a" })),
+    (start) => delegates(agent("a", "b", [start, 2000], { parent: "a" })),
     1000.999,
     1001,
   ],

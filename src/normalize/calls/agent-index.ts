@@ -16,28 +16,34 @@ function timelines(calls: Call[], keyOf: (call: Call) => string): (key: string) 
 
 /** The agent calls of one session, by each kind of evidence that can point at one. */
 export class AgentIndex {
-  private readonly bySpanId = new Map<string, Call>();
-  private readonly byTraceAndSpanId = new Map<string, Call>();
+  private readonly agents: Call[];
+  private bySpan: Map<string, Call> | undefined;
   private readonly byName: (key: string) => Timeline | undefined;
   private readonly byTrace: (key: string) => Timeline | undefined;
 
   readonly all: Timeline;
 
   constructor(agents: Call[]) {
+    this.agents = agents;
     this.all = new Timeline(agents);
-    for (const agent of agents) {
-      for (const { traceId, spanId } of agent.spans) {
-        this.bySpanId.set(spanId, agent);
-        this.byTraceAndSpanId.set(`${traceId} ${spanId}`, agent);
-      }
-    }
     this.byName = timelines(agents, (agent) => looseName(agent.facts.name));
     this.byTrace = timelines(agents, traceOf);
   }
 
   /** The agent that a span of `traceId` means by `spanId`, which may be in another trace. */
   withSpan(traceId: string, spanId: string): Call | undefined {
-    return this.byTraceAndSpanId.get(`${traceId} ${spanId}`) ?? this.bySpanId.get(spanId);
+    this.bySpan ??= new Map(
+      this.agents.flatMap((agent) =>
+        agent.spans.flatMap(
+          (span) =>
+            [
+              [span.spanId, agent],
+              [`${span.traceId} ${span.spanId}`, agent],
+            ] as const,
+        ),
+      ),
+    );
+    return this.bySpan.get(`${traceId} ${spanId}`) ?? this.bySpan.get(spanId);
   }
 
   withName(name: string | undefined): Timeline | undefined {

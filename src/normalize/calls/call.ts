@@ -4,35 +4,35 @@ import type { Micros } from "../../spans/time.ts";
 import type { Facts } from "../read/facts.ts";
 import { endOf, type SpanEntry } from "../span-table.ts";
 
-export type CallKind = "agent" | "llm" | "tool" | "processing" | "handoff";
+type RecordKind = Exclude<Facts["kind"], "graph" | "session">;
+
+const NONE: readonly never[] = [];
 
 export type OwnerEvidence = "stated" | "ancestor" | "name" | "time" | "request" | "enclosing";
 
 /** One real call, while the passes over its session work out what it is and where it belongs. */
-export interface Call {
-  kind: CallKind;
-  /** What its node ids derive from. */
-  key: string;
+export class Call {
+  kind: RecordKind;
   /** The spans that record it, outermost first. */
   spans: [SpanEntry, ...SpanEntry[]];
   facts: Facts;
   /** No span records it alone: it is read from the span of the model call whose provider ran it. */
-  derived: boolean;
+  derived = false;
   /** Every name that it absorbed, sorted, without its own. */
-  otherNames: readonly string[];
+  otherNames: readonly string[] = NONE;
   /** The names of the evidence on which its records were merged, sorted. */
-  mergeEvidence: readonly string[];
+  mergeEvidence: readonly string[] = NONE;
   /** It judges the run and is no part of it: an evaluator's span, or one below that. */
-  evaluates: boolean;
+  evaluates = false;
   start: Micros;
   end: Micros;
   durationNanos: number;
   /** The nearest call among its spans' ancestors. */
   above: Call | undefined;
   /** Its chain of parents ends at a span that the export lacks. */
-  orphaned: boolean;
+  orphaned = false;
   /** It turned out to be no call of its own. What was below it now is below `successor`. */
-  removed: boolean;
+  removed = false;
   successor: Call | undefined;
   /** The agent call that made it; of an agent call, the one that delegated to it. */
   owner: Call | undefined;
@@ -40,10 +40,26 @@ export interface Call {
   /** The tool or processing call of the same owner that it runs in; of a derived call, the model call. */
   host: Call | undefined;
   /** What the spans say comes before it: the model call that asked for a tool, or the agents that handed off. */
-  after: readonly Call[];
-}
+  after: readonly Call[] = NONE;
+  private knownKey: string | undefined;
 
-const NONE: readonly never[] = [];
+  constructor(span: SpanEntry, facts: Facts, above: Call | undefined, key?: string) {
+    this.kind = facts.kind as RecordKind;
+    this.spans = [span];
+    this.facts = facts;
+    this.start = span.start;
+    this.end = endOf(span);
+    this.durationNanos = span.durationNanos;
+    this.above = above;
+    this.knownKey = key;
+  }
+
+  /** What its node ids derive from. It costs a hash, so it is made on first use. */
+  get key(): string {
+    this.knownKey ??= keyOf(this.spans[0].traceId, this.spans[0].spanId);
+    return this.knownKey;
+  }
+}
 
 /** A call for each span that records one. `spans` and the result both list parents first. */
 export function callsOf(spans: SpanEntry[]): Call[] {
@@ -59,27 +75,9 @@ export function callsOf(spans: SpanEntry[]): Call[] {
     if (evaluates) evaluating.add(span);
     let call = nearest.get(parent);
     if (facts && facts.kind !== "graph" && facts.kind !== "session") {
-      const own: Call = {
-        kind: facts.kind,
-        key: keyOf(span.traceId, span.spanId),
-        spans: [span],
-        facts,
-        derived: false,
-        otherNames: NONE,
-        mergeEvidence: NONE,
-        evaluates,
-        start: span.start,
-        end: endOf(span),
-        durationNanos: span.durationNanos,
-        above: call,
-        orphaned,
-        removed: false,
-        successor: undefined,
-        owner: undefined,
-        ownerEvidence: undefined,
-        host: undefined,
-        after: NONE,
-      };
+      const own = new Call(span, facts, call);
+      own.evaluates = evaluates;
+      own.orphaned = orphaned;
       calls.push(own);
       if (own.kind !== "handoff") call = own;
     }
@@ -128,6 +126,11 @@ export function outermostFirst(a: Call, b: Call): number {
 /** Its own name first, if it has one. */
 export function namesOf({ facts, otherNames }: Call): readonly string[] {
   return facts.name === undefined ? otherNames : [facts.name, ...otherNames];
+}
+
+/** The names of the tools that the model calls among `calls` ask for. */
+export function requestedNames(calls: Call[]): string[] {
+  return calls.flatMap(({ facts }) => facts.requests?.flatMap(({ name }) => name ?? []) ?? []);
 }
 
 /** The first of the items that are left when each test in turn keeps those that pass it, if any do. */

@@ -1,9 +1,10 @@
 import { append, compareText } from "../../base/collections.ts";
+import { CLOCK_STEP } from "../../behaviour/clock.ts";
+import { sequence } from "../../behaviour/sequence.ts";
 import { looseName } from "../read/spellings.ts";
-import { sequence } from "../trajectory/sequence.ts";
 import type { AgentIndex } from "./agent-index.ts";
-import { type Call, namesOf, traceOf } from "./call.ts";
-import { countWhile, SLACK } from "./intervals.ts";
+import { type Call, namesOf, requestedNames, traceOf } from "./call.ts";
+import { countWhile } from "./intervals.ts";
 
 export interface Handoff {
   from: Call;
@@ -14,14 +15,14 @@ export interface Handoff {
 /** The next call of the agent that a handoff names. One that runs within a tool is that tool's work. */
 function receiverOf(handoff: Call, agents: AgentIndex): Call | undefined {
   const calls = handoff.facts.toAgent === undefined ? [] : (agents.withName(handoff.facts.toAgent)?.calls ?? []);
-  const receiver = calls[countWhile(calls, (call) => call.start <= handoff.start - SLACK)];
+  const receiver = calls[countWhile(calls, (call) => call.start <= handoff.start - CLOCK_STEP)];
   return receiver?.host === handoff ? undefined : receiver;
 }
 
 /** A tool that is named like a transfer is one only if it worked, and no other agent started before the one it names. */
 function isTransfer(tool: Call, receiver: Call, agents: AgentIndex): boolean {
   const { calls } = agents.all;
-  const next = calls[countWhile(calls, (call) => call.start < tool.end + SLACK)];
+  const next = calls[countWhile(calls, (call) => call.start < tool.end + CLOCK_STEP)];
   return tool.facts.outcome.success === true && (!next || receiver.start <= next.start);
 }
 
@@ -34,6 +35,7 @@ function senderOf(handoff: Call, agents: AgentIndex): Call | undefined {
 
 /** Fills each agent call's `after` with the agent calls that its spans, or handoff spans, say it takes over from. */
 export function readStatedHandoffs(calls: Call[], agents: AgentIndex): void {
+  if (!calls.some(({ facts }) => facts.toAgent !== undefined || facts.handoffSpanIds)) return;
   const senders = new Map<Call, (Call | undefined)[]>();
   const hosts = new Set(calls.map((call) => call.host));
   for (const call of calls) {
@@ -59,14 +61,17 @@ export function handoffToolsOf(calls: Call[]): string[] {
   const handoffs = calls.filter((call) => call.kind === "handoff");
   if (handoffs.length === 0) return [];
   const transfers = new Set(handoffs.map(({ facts }) => `transfer_to_${looseName(facts.toAgent)}`));
-  const requested = calls.flatMap(({ facts }) => facts.requests?.flatMap(({ name }) => name ?? []) ?? []);
-  const names = [...handoffs.flatMap(namesOf), ...requested.filter((name) => transfers.has(looseName(name)))];
+  const names = [
+    ...handoffs.flatMap(namesOf),
+    ...requestedNames(calls).filter((name) => transfers.has(looseName(name))),
+  ];
   return [...new Set(names)].sort(compareText);
 }
 
 /** The stated handoffs, and for top-level agent calls without one, those that their order suggests. */
 export function findHandoffs(calls: Call[]): Handoff[] {
   const agents = calls.filter((call) => call.kind === "agent");
+  if (agents.every(({ facts }) => facts.name === agents[0]?.facts.name)) return [];
   const handoffs = agents.flatMap((to) => to.after.map((from) => ({ from, to, inferred: false })));
   for (const junction of sequence(agents.filter((agent) => !agent.owner && !agent.host))) {
     // Where several end and several begin, nothing tells who took over from whom.

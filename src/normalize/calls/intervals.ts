@@ -1,14 +1,12 @@
+import { CLOCK_STEP } from "../../behaviour/clock.ts";
 import type { Micros } from "../../spans/time.ts";
 import { type Call, outermostFirst } from "./call.ts";
-
-/** JavaScript's SDK and some exports give start times in whole milliseconds, so clocks agree no closer than this. */
-export const SLACK: Micros = 1000;
 
 /** How many candidates a search by time looks at. It keeps sessions with thousands of parallel calls linear. */
 export const MAX_CANDIDATES = 64;
 
 export function liesInside(inner: Call, outer: Call): boolean {
-  return inner.start > outer.start - SLACK && inner.end < outer.end + SLACK;
+  return inner.start > outer.start - CLOCK_STEP && inner.end < outer.end + CLOCK_STEP;
 }
 
 /** Two records of a stream begin and end in no fixed order. They share at least this much of the longer one's time. */
@@ -22,18 +20,7 @@ export function coincide(a: Call, b: Call): boolean {
 
 /** `earlier` had ended when `call` began. The clocks of two services cannot tell. */
 export function beginsAfter(call: Call, earlier: Call): boolean {
-  return call.start >= earlier.end + SLACK && call.spans[0].service === earlier.spans[0].service;
-}
-
-/** For each of some calls, the time from which another that starts follows it, and does not overlap it. */
-export function doneTimes(calls: readonly Call[]): (call: Call) => Micros {
-  const isWhole = ({ start }: Call): boolean => start % SLACK === 0;
-  // A fine clock hits a whole millisecond now and then too, so it takes more than half of the calls.
-  const coarse = 2 * calls.filter(isWhole).length > calls.length;
-  return (call) => {
-    const { start, end } = call;
-    return end <= start ? start : Math.max(start + 1, coarse && isWhole(call) ? end - (end % SLACK) : end - 1);
-  };
+  return call.start >= earlier.end + CLOCK_STEP && call.spans[0].service === earlier.spans[0].service;
 }
 
 /** The number of leading items for which `holds` is true, in a list sorted so that they come first. */
@@ -77,7 +64,7 @@ export class Timeline {
 
   /** The calls that `call` lies inside, itself left out. */
   around(call: Call): Call[] {
-    return this.covering(call.start + SLACK - 1, call.end - SLACK + 1).filter((other) => other !== call);
+    return this.covering(call.start + CLOCK_STEP - 1, call.end - CLOCK_STEP + 1).filter((other) => other !== call);
   }
 
   /** The calls that were running when `call` started: those that cover all of it, if any do. */
@@ -85,6 +72,6 @@ export class Timeline {
     const whole = this.covering(start, end);
     if (whole.length > 0) return whole;
     const exact = this.covering(start, start);
-    return exact.length > 0 ? exact : this.covering(start + SLACK - 1, start);
+    return exact.length > 0 ? exact : this.covering(start + CLOCK_STEP - 1, start);
   }
 }

@@ -1,9 +1,20 @@
 /** Finds the pairs of records that may be of one call, in linear time, and merges those that the rule accepts. */
+
 import { groupBy } from "../../base/collections.ts";
+import { CLOCK_STEP } from "../../behaviour/clock.ts";
 import { absorb } from "./absorb.ts";
 import { AgentIndex } from "./agent-index.ts";
-import { type Call, chronologically, current, type OwnerEvidence, outermostFirst, remaining, traceOf } from "./call.ts";
-import { coincide, MAX_CANDIDATES, SLACK } from "./intervals.ts";
+import {
+  type Call,
+  chronologically,
+  current,
+  type OwnerEvidence,
+  outermostFirst,
+  remaining,
+  requestedNames,
+  traceOf,
+} from "./call.ts";
+import { coincide, MAX_CANDIDATES } from "./intervals.ts";
 import { EVIDENCE, type Evidence, evidenceFor, isVetoed, type Pair, sameName } from "./merge-rule.ts";
 import { own } from "./owners.ts";
 
@@ -11,7 +22,7 @@ type Context = Pick<Pair, "requested" | "working">;
 
 function contextOf(calls: Call[]): Context {
   return {
-    requested: new Set(calls.flatMap(({ facts }) => facts.requests?.flatMap(({ name }) => name ?? []) ?? [])),
+    requested: new Set(requestedNames(calls)),
     working: new Set(calls.filter(({ kind }) => kind === "llm" || kind === "tool").map((call) => call.above)),
   };
 }
@@ -51,7 +62,11 @@ function mergeInto(outer: Call, inside: Call[], context: Context): void {
 
 /** Merges records that lie one directly inside the other. `calls` lists parents first. */
 export function mergeNested(calls: Call[]): Call[] {
-  const agents = new AgentIndex(calls.filter((call) => call.kind === "agent"));
+  const agentCalls = calls.filter((call) => call.kind === "agent");
+  const mayNest = ({ kind, above, orphaned, facts }: Call): boolean =>
+    kind === "agent" ? above !== undefined || orphaned || facts.ownerSpanId !== undefined : above?.kind === kind;
+  if (!calls.some(mayNest) && !isMixed(agentCalls)) return calls;
+  const agents = new AgentIndex(agentCalls);
   const groups = groupBy(calls, (call) => enclosing(call, agents));
   if (groups.size === 0) return calls;
   const { requested, working } = contextOf(calls);
@@ -68,7 +83,7 @@ export function mergeNested(calls: Call[]): Call[] {
 function pairUp(alike: Call[], evidence: Evidence, context: Context): void {
   let running: Call[] = [];
   for (const b of alike.sort(outermostFirst)) {
-    running = running.filter((other) => other.end + SLACK > b.start).slice(-MAX_CANDIDATES);
+    running = running.filter((other) => other.end + CLOCK_STEP > b.start).slice(-MAX_CANDIDATES);
     const twin = running.find((a) => evidenceFor({ a, b, nested: false, ...context }, [evidence]));
     if (!twin) {
       running.push(b);
@@ -100,6 +115,8 @@ const STRONG = EVIDENCE.filter(({ strong }) => strong);
  * not see the framework's spans, so on strong evidence a record without an owner may match one that has one.
  */
 export function mergeApart(calls: Call[]): Call[] {
+  const responseIds = calls.map(({ facts }) => facts.responseId).filter((id) => id !== undefined);
+  if (!isMixed(calls) && new Set(responseIds).size === responseIds.length) return calls;
   const context = contextOf(calls);
   for (const [kind, ofKind] of groupBy(calls, (call) => call.kind)) {
     if (kind === "agent" || kind === "handoff") continue;

@@ -1,16 +1,17 @@
 import { parentsFirst } from "../../base/collections.ts";
+import { CLOCK_STEP } from "../../behaviour/clock.ts";
 import { sameText } from "../read/payload.ts";
 import { looseName } from "../read/spellings.ts";
 import type { AgentIndex } from "./agent-index.ts";
 import { type Call, preferring } from "./call.ts";
-import { beginsAfter, liesInside, MAX_CANDIDATES, SLACK, Timeline } from "./intervals.ts";
+import { beginsAfter, liesInside, MAX_CANDIDATES, Timeline } from "./intervals.ts";
 import { own } from "./owners.ts";
 
 /** How tools that run an agent are named after it. */
 const ASKING = /^(ask|call|consult|delegate_to|invoke|query|run|use)_|_(agent|tool)$/g;
 
 /** In a tool call shorter than this, the clock's step at both ends makes anything nearby seem to lie inside. */
-const SHORTEST_TOOL = 2 * SLACK;
+const SHORTEST_TOOL = 2 * CLOCK_STEP;
 
 /** A tool that ran an agent spent most of its time on that. */
 const LEAST_SHARE = 0.5;
@@ -46,6 +47,7 @@ function runningTool(agent: Call, tools: Timeline): Call | undefined {
  * above it has ended lies beside that one. Another agent may have been started to run in the background. `calls` lists parents first.
  */
 export function liftLaterTurns(calls: Call[]): void {
+  if (!calls.some(({ kind, above }) => kind === "agent" && above)) return;
   const agentAbove = new Map<Call | undefined, Call | undefined>();
   for (const call of calls) {
     let agent = call.above?.kind === "agent" ? call.above : agentAbove.get(call.above);
@@ -70,10 +72,12 @@ function assignCaller(agent: Call, agents: AgentIndex, tools: Timeline): void {
 
 /** Finds the agent call that delegated to each agent call, and the tool or processing call that each call runs in. */
 export function assignNesting(calls: Call[], agents: AgentIndex): void {
-  // A model call holds only the tools that its provider ran: what Google ADK parents under one comes after it.
+  // A model call holds only the tools that its provider ran: any other call below it comes after it.
   for (const call of calls) call.host = call.above?.kind === "llm" && !call.derived ? call.above.host : call.above;
-  const tools = new Timeline(calls.filter((call) => call.kind === "tool" && !call.derived));
   const agentCalls = calls.filter((call) => call.kind === "agent");
+  const tools = new Timeline(
+    agentCalls.length > 1 ? calls.filter((call) => call.kind === "tool" && !call.derived) : [],
+  );
   for (const agent of agentCalls) assignCaller(agent, agents, tools);
 
   // Stated owners and the tree can contradict each other.

@@ -1,7 +1,8 @@
 import { append, ensure } from "../../base/collections.ts";
+import { CLOCK_STEP } from "../../behaviour/clock.ts";
 import type { ToolRequest } from "../read/payload.ts";
 import { type Call, chronologically, preferring, traceOf } from "./call.ts";
-import { countWhile, MAX_CANDIDATES, SLACK } from "./intervals.ts";
+import { countWhile, MAX_CANDIDATES } from "./intervals.ts";
 import { own } from "./owners.ts";
 
 interface Request extends ToolRequest {
@@ -59,7 +60,7 @@ class RequestIndex {
   /** The latest finished response that asked for a tool of one of its names, unless both have ids, which then differ. */
   withName(tool: Call): Request | undefined {
     const fits = ({ model, id }: Request): boolean =>
-      model.end < tool.start + SLACK && (id === undefined || tool.facts.toolCallId === undefined);
+      model.end < tool.start + CLOCK_STEP && (id === undefined || tool.facts.toolCallId === undefined);
     for (const scope of scopesOfTool(tool)) {
       for (const { facts } of tool.spans) {
         const request = recent(this.byName.get(scope)?.get(facts?.name ?? ""), tool).find(fits);
@@ -72,6 +73,7 @@ class RequestIndex {
 
 /** Links each tool call to the model response that asked for it: by call id, else by name, else by nesting. */
 export function linkRequests(calls: Call[]): void {
+  if (!calls.some(({ facts, above }) => facts.requests || above?.kind === "llm")) return;
   const index = new RequestIndex(calls.filter((call) => call.kind === "llm" && call.facts.requests));
   for (const tool of calls) {
     if (tool.kind !== "tool") continue;

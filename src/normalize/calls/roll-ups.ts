@@ -20,6 +20,7 @@ function isRollUp(usage: Usage | undefined, below: Sum | undefined): boolean {
 
 /** A model span whose usage covers several requests below it is no request itself. `calls` lists parents first. */
 export function dropModelRollUps(calls: Call[]): Call[] {
+  if (!calls.some(({ above }) => above?.kind === "llm")) return calls;
   const sums = new Map<Call, Sum>();
   const models = calls.filter((call) => call.kind === "llm");
   for (const call of models.toReversed()) {

@@ -1,25 +1,18 @@
 import { groupBy } from "../../base/collections.ts";
+import { CLOCK_STEP } from "../../behaviour/clock.ts";
 import { keyOf } from "../../graph/ids.ts";
 import type { Facts } from "../read/facts.ts";
 import { absorb } from "./absorb.ts";
-import { type Call, chronologically } from "./call.ts";
-import { countWhile, liesInside, MAX_CANDIDATES, SLACK } from "./intervals.ts";
+import { Call, chronologically } from "./call.ts";
+import { countWhile, liesInside, MAX_CANDIDATES } from "./intervals.ts";
+import { own } from "./owners.ts";
 
 /** Nothing records when it ran within the model call, so it has that call's times. */
 function derive(model: Call, facts: Facts, position: number): Call {
-  return {
-    ...model,
-    kind: "tool",
-    key: keyOf(model.key, `server tool ${position}`),
-    spans: [model.spans[0]],
-    facts,
-    derived: true,
-    otherNames: [],
-    mergeEvidence: [],
-    above: model,
-    ownerEvidence: model.owner && "request",
-    after: [model],
-  };
+  const { start, end, durationNanos, evaluates, orphaned, owner } = model;
+  const tool = new Call(model.spans[0], facts, model, keyOf(model.key, `server tool ${position}`));
+  own(tool, owner, "request");
+  return Object.assign(tool, { start, end, durationNanos, evaluates, orphaned, derived: true, after: [model] });
 }
 
 /** Adds a call for each tool that a provider ran within a model call, unless a span of its own records it. */
@@ -30,23 +23,28 @@ export function addServerTools(calls: Call[]): Call[] {
   const byId = groupBy(tools, ({ facts }) => facts.toolCallId);
   const byName = groupBy(tools, ({ facts }) => facts.name);
   const taken = new Set<Call>();
-  const absorbInto = (tool: Call, evidence: string, candidates: Call[] = [], fits: (own: Call) => boolean): boolean => {
-    const first = countWhile(candidates, ({ start }) => start <= tool.start - SLACK);
-    const own = candidates
+  const absorbInto = (
+    tool: Call,
+    evidence: string,
+    candidates: Call[] = [],
+    fits: (recorded: Call) => boolean,
+  ): boolean => {
+    const first = countWhile(candidates, ({ start }) => start <= tool.start - CLOCK_STEP);
+    const recorded = candidates
       .slice(first, first + MAX_CANDIDATES)
       .find((each) => !taken.has(each) && (!each.owner || each.owner === tool.owner) && fits(each));
-    if (!own) return false;
-    taken.add(own);
-    own.after = tool.after;
-    if (!own.owner) [own.owner, own.ownerEvidence] = [tool.owner, tool.ownerEvidence];
-    absorb(own, tool, evidence);
+    if (!recorded) return false;
+    taken.add(recorded);
+    recorded.after = tool.after;
+    if (!recorded.owner) [recorded.owner, recorded.ownerEvidence] = [tool.owner, tool.ownerEvidence];
+    absorb(recorded, tool, evidence);
     return true;
   };
   const hasOwnSpan = (tool: Call): boolean => {
     const { toolCallId: id, name } = tool.facts;
     // Mock models and some providers use an id again, so the name or the clock must bear it out.
-    const fitsId = (own: Call): boolean => own.facts.name === name || liesInside(own, tool);
-    const fitsName = (own: Call): boolean => liesInside(own, tool) && !(id && own.facts.toolCallId);
+    const fitsId = (recorded: Call): boolean => recorded.facts.name === name || liesInside(recorded, tool);
+    const fitsName = (recorded: Call): boolean => liesInside(recorded, tool) && !(id && recorded.facts.toolCallId);
     return (
       absorbInto(tool, "call_id", byId.get(id ?? ""), fitsId) ||
       absorbInto(tool, "nesting", byName.get(name ?? ""), fitsName)

@@ -1,8 +1,8 @@
-import { groupBy, increment, maxBy } from "../../base/collections.ts";
+import { groupBy, maxBy } from "../../base/collections.ts";
+import { type Junction, sequence } from "../../behaviour/sequence.ts";
 import { keyOf } from "../../graph/ids.ts";
 import type { Micros } from "../../spans/time.ts";
 import type { Call } from "../calls/call.ts";
-import { type Junction, sequence } from "./sequence.ts";
 import { State, type Step } from "./states.ts";
 
 /** A synthetic step between two States that follow one another and differ. */
@@ -12,11 +12,6 @@ export interface Bridge extends Step {
   end: Micros;
   /** Absent at the top level. */
   owner: Call | undefined;
-}
-
-interface Port {
-  state: State;
-  time: Micros;
 }
 
 /** The States of a session's calls, joined into one path from its beginning to its end. */
@@ -32,62 +27,51 @@ export class Trajectory {
   /** `calls` are in the order of their starts, and there is at least one. */
   constructor(calls: Call[]) {
     for (const call of calls) {
-      const { key, facts } = call;
-      this.steps.set(call, {
-        initial: this.state(`${key}-in`, facts.input),
-        final: this.state(`${key}-out`, facts.output),
-      });
+      const initial = new State(call, "-in", call.start, call.facts.input);
+      const final = new State(call, "-out", call.end, call.facts.output);
+      this.steps.set(call, { initial, final });
+      this.states.push(initial, final);
     }
     const children = groupBy(calls, (call) => call.host ?? call.owner ?? null);
     for (const [container, inside] of children) {
       if (!container) continue;
-      const owner = container.kind === "agent" ? container : container.owner;
-      this.chain(sequence(inside), this.entryOf(container), this.exitOf(container), owner);
+      this.chain(sequence(inside), this.stepOf(container), container.kind === "agent" ? container : container.owner);
     }
     const top = sequence(children.get(null) as Call[]);
-    this.last = maxBy((top.at(-1) as Junction).from.toReversed(), (call) => call.end) as Call;
-    const [entry, exit] = [this.entryOf(top[0]?.to[0] as Call), this.exitOf(this.last)];
-    this.chain(top, entry, exit, undefined);
-    this.whole = { initial: entry.state, final: exit.state };
+    this.last = maxBy((top.at(-1) as Junction<Call>).from.toReversed(), (call) => call.end) as Call;
+    this.whole = { initial: this.stepOf(top[0]?.to[0] as Call).initial, final: this.stepOf(this.last).final };
+    this.chain(top, this.whole, undefined);
   }
 
-  private state(key: string, text?: State["text"]): State {
-    const state = new State(key, text);
-    this.states.push(state);
-    return state;
+  private stepOf(call: Call): Step {
+    return this.steps.get(call) as Step;
   }
 
-  private entryOf(call: Call): Port {
-    return { state: (this.steps.get(call) as Step).initial, time: call.start };
-  }
-
-  private exitOf(call: Call): Port {
-    return { state: (this.steps.get(call) as Step).final, time: call.end };
-  }
-
-  private chain(junctions: Junction[], entry: Port, exit: Port, owner: Call | undefined): void {
-    const links = junctions.flatMap(({ from, to }) =>
-      this.linksOf(
-        from.length > 0 ? from.map((call) => this.exitOf(call)) : [entry],
-        to.length > 0 ? to.map((call) => this.entryOf(call)) : [exit],
-      ),
-    );
-    const [leaving, arriving] = [new Map<State, number>(), new Map<State, number>()];
-    for (const [from, to] of links) {
-      increment(leaving, from.state);
-      increment(arriving, to.state);
+  private chain(junctions: Junction<Call>[], around: Step, owner: Call | undefined): void {
+    const links: Step[] = [];
+    const link = (initial: State, final: State): void => {
+      initial.leaving++;
+      final.arriving++;
+      links.push({ initial, final });
+    };
+    for (const { from, to } of junctions) {
+      let ends = from.length > 0 ? from.map((call) => this.stepOf(call).final) : [around.initial];
+      const starts = to.length > 0 ? to.map((call) => this.stepOf(call).initial) : [around.final];
+      // Where many lead to many, they meet in a State of their own, which keeps the links linear.
+      if (ends.length > 1 && starts.length > 1) {
+        const { time } = maxBy(ends, (state) => state.time) as State;
+        const hub = new State({ key: keyOf("hub", starts[0]?.id) }, "", time);
+        this.states.push(hub);
+        for (const end of ends) link(end, hub);
+        ends = [hub];
+      }
+      for (const end of ends) for (const start of starts) link(end, start);
     }
-    for (const [{ state: initial, time: start }, { state: final, time: end }] of links) {
-      if (initial.tryToJoin(final, leaving.get(initial) === 1 && arriving.get(final) === 1)) continue;
-      this.bridges.push({ key: keyOf(initial.id, final.id), initial, final, start, end: Math.max(start, end), owner });
+    for (const { initial, final } of links) {
+      if (initial.tryToJoin(final)) continue;
+      const [start, end] = [initial.time, Math.max(initial.time, final.time)];
+      this.bridges.push({ key: keyOf(initial.id, final.id), initial, final, start, end, owner });
     }
-  }
-
-  /** Where many lead to many, they meet in a State of their own, which keeps the links linear. */
-  private linksOf(from: Port[], to: Port[]): [Port, Port][] {
-    if (from.length === 1 || to.length === 1) return from.flatMap((a) => to.map((b): [Port, Port] => [a, b]));
-    const time = (maxBy(from, (port) => port.time) as Port).time;
-    const hub = [{ state: this.state(keyOf("hub", to[0]?.state.id)), time }];
-    return [...this.linksOf(from, hub), ...this.linksOf(hub, to)];
+    for (const { initial, final } of links) initial.leaving = final.arriving = 0;
   }
 }

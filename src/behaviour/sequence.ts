@@ -1,15 +1,19 @@
-import { append, ensure, increment } from "../../base/collections.ts";
-import type { Call } from "../calls/call.ts";
-import { doneTimes } from "../calls/intervals.ts";
+import { append, ensure, increment } from "../base/collections.ts";
+import { doneTimes, type Interval } from "./clock.ts";
+
+/** `after` is what the spans say comes before it. */
+type Ordered<Call> = Interval & { after: readonly Call[] };
 
 /** The calls in `to` go on from all those in `from`. An empty `from` is the beginning, and an empty `to` the end. */
-export interface Junction {
+export interface Junction<Call> {
   from: Call[];
   to: Call[];
+  /** No earlier call runs on beside it. */
+  joinsAll: boolean;
 }
 
 /** Moves each call behind those that its spans say come before it. A circle of such statements yields to the clock. */
-function inStatedOrder(calls: Call[]): Iterable<Call> {
+function inStatedOrder<Call extends Ordered<Call>>(calls: Call[]): Iterable<Call> {
   if (calls.every((call) => call.after.length === 0)) return calls;
   const siblings = new Set(calls);
   const placed = new Set<Call>();
@@ -41,19 +45,31 @@ function inStatedOrder(calls: Call[]): Iterable<Call> {
  * By the clock, a call follows all that ended since the last call began; if none did, it runs beside that call.
  * So each call is in one `to`, and the junctions hold a number of entries linear in the calls.
  */
-export function sequence(calls: Call[]): Junction[] {
-  const junctions: Junction[] = [];
-  const junctionFrom = (from: Call[]): Junction => {
-    const junction = { from, to: [] };
-    junctions.push(junction);
+export function sequence<Call extends Ordered<Call>>(
+  calls: Call[],
+  doneAt: (call: Call) => number = doneTimes(calls),
+): Junction<Call>[] {
+  const follows = ({ start, after }: Call, at: number): boolean =>
+    (at === 0 || doneAt(calls[at - 1] as Call) <= start) &&
+    after.length <= 1 &&
+    (!after[0] || after[0] === calls[at - 1]);
+  if (calls.every(follows))
+    return [...calls, undefined].map((call, at) => ({
+      from: at > 0 ? [calls[at - 1] as Call] : [],
+      to: call ? [call] : [],
+      joinsAll: true,
+    }));
+  const junctions: Junction<Call>[] = [];
+  const junctionFrom = (from: Call[]): Junction<Call> => {
     for (const call of from) loose.delete(call);
+    const junction = { from, to: [], joinsAll: loose.size === 0 };
+    junctions.push(junction);
     return junction;
   };
   const placed = new Set<Call>();
   /** Placed calls that nothing follows yet. */
   const loose = new Set<Call>();
-  const stated = new Map<Call, Junction>();
-  const doneAt = doneTimes(calls);
+  const stated = new Map<Call, Junction<Call>>();
   const byEnd = calls.toSorted((a, b) => doneAt(b) - doneAt(a));
   const endedEarly = new Set<Call>();
   let ended: Call[] = [];
