@@ -1,83 +1,9 @@
 #!/usr/bin/env node
-import { createRequire } from "node:module";
-import { Command, CommanderError } from "commander";
-import { causeOf, OtelKgError } from "../base/errors.ts";
-import { addAb } from "./commands/ab.ts";
-import { addBaseline } from "./commands/baseline.ts";
-import { addCheck } from "./commands/check.ts";
-import { addDiff } from "./commands/diff.ts";
-import { addEval } from "./commands/eval.ts";
-import { addGround } from "./commands/ground.ts";
-import { addMerge } from "./commands/merge.ts";
-import { addNormalize } from "./commands/normalize.ts";
-import { addPush } from "./commands/push.ts";
-import { addQuery } from "./commands/query.ts";
-import { addRecord } from "./commands/record.ts";
-import { addReport } from "./commands/report.ts";
-import { addSteps } from "./commands/steps.ts";
-import { addSubmit } from "./commands/submit.ts";
-import { addTest } from "./commands/test.ts";
-import { addTurns } from "./commands/turns.ts";
-import { addVerify } from "./commands/verify.ts";
-import { addWorker } from "./commands/worker.ts";
-import { EXIT } from "./exit.ts";
-import { chosenFormat, withExamples } from "./options.ts";
-import { print, printError, say, tell } from "./output.ts";
+/** The entry. It loads little, because it may only be there to watch the process that does the work. */
+import { couldFillHeap } from "./memory/estimate.ts";
+import { isWatched, joinWatcher, runWatched } from "./memory/watcher.ts";
 
-const { version, description } = createRequire(import.meta.url)("../../package.json");
-
-/** The help or the version, which is printed as any result is. */
-const asked: string[] = [];
-
-const program = new Command("otel-kg")
-  .description(description)
-  .version(version)
-  .enablePositionalOptions()
-  .exitOverride()
-  .configureOutput({
-    writeOut: (text) => asked.push(text),
-    writeErr: tell,
-    outputError: (text, write) => write(text.replace(/^error:/, "otel-kg:")),
-  })
-  .showHelpAfterError("(see --help)");
-const GROUPS = {
-  "Graphs:": [addNormalize, addVerify, addReport, addQuery],
-  "A gate for CI:": [addRecord, addBaseline, addDiff, addTest, addCheck],
-  "Evaluation:": [addSteps, addTurns, addEval, addAb, addGround],
-  "Many machines:": [addMerge, addSubmit, addWorker, addPush],
-};
-for (const [heading, commands] of Object.entries(GROUPS)) {
-  program.commandsGroup(heading);
-  for (const add of commands) add(program);
-}
-withExamples(program, "otel-kg verify spans.jsonl", "otel-kg diff spans.jsonl baseline.json");
-program.addHelpText("afterAll", "\nExit codes: 0 passed, 1 found something, 2 could not evaluate.");
-
-let chosen = program;
-program.hook("preSubcommand", (_, command) => {
-  chosen = command;
-});
-
-async function fail(reason: string): Promise<void> {
-  process.exitCode = EXIT.couldNotEvaluate;
-  await printError(chosen.name(), reason, chosenFormat(chosen, process.argv.slice(2)));
-}
-
-// A message that cannot be written must not change the exit code.
-process.stderr.on("error", () => {});
-
-try {
-  await program.parseAsync().catch((error) => {
-    if (!(error instanceof CommanderError && error.exitCode === 0)) throw error;
-    return print(asked);
-  });
-} catch (error) {
-  if (error instanceof CommanderError) {
-    // Commander has printed its own message.
-    await fail(error.message.replace(/^error: /, "").replaceAll("\n", " "));
-  } else {
-    const reason = error instanceof OtelKgError ? error.message : `stopped by an unexpected error: ${causeOf(error)}`;
-    say(reason);
-    await fail(reason);
-  }
-}
+const args = process.argv.slice(2);
+if (isWatched()) joinWatcher();
+else if (couldFillHeap(args) && (await runWatched(args))) process.exit();
+await (await import("./program.ts")).runProgram();

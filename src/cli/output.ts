@@ -8,16 +8,24 @@ import { blocksFor } from "../base/write-file.ts";
 import { errorSheet } from "../report/error-sheet.ts";
 import { SHEET_FORMATS, type SheetFormat } from "../report/formats/index.ts";
 import type { Sheet } from "../report/sheet.ts";
-import { type Block, blocksText } from "../report/table.ts";
 import { EXIT } from "./exit.ts";
+import { leaveLastWords } from "./memory/watcher.ts";
 
 let hasPrinted = false;
+
+/** A result that was begun is not followed by a second one. */
+function* noted(blocks: Iterable<string>): Generator<string> {
+  for (const block of blocks) {
+    if (!hasPrinted) leaveLastWords("");
+    hasPrinted = true;
+    yield block;
+  }
+}
 
 /** Writes a result to standard output. A reader that stops early, as `head` does, is no error. */
 export async function print(pieces: Iterable<string>): Promise<void> {
   progress("");
-  hasPrinted = true;
-  const blocks = blocksFor(1, pieces);
+  const blocks = noted(blocksFor(1, pieces));
   try {
     if (process.stdout instanceof Socket) await pipeline(Readable.from(blocks), process.stdout, { end: false });
     // Node's stream for a file takes a short write for a whole one.
@@ -29,32 +37,25 @@ export async function print(pieces: Iterable<string>): Promise<void> {
   }
 }
 
-/** Prints a report for a person, or the result that it is made of. */
-export function printBlocks(blocks: Block[], result: unknown, format: "text" | "json" | "markdown"): Promise<void> {
-  return print(
-    format === "json" ? [JSON.stringify(result, null, 2), "\n"] : [blocksText(blocks, format === "markdown")],
-  );
-}
-
 /** What was found outranks what could not be judged. */
-export function exitWith(sheets: Sheet[]): void {
+export function exitWith(sheets: Pick<Sheet, "status">[]): void {
   const has = (wanted: Sheet["status"]): boolean => sheets.some(({ status }) => status === wanted);
   process.exitCode = has("failed") ? EXIT.found : has("unknown") ? EXIT.couldNotEvaluate : EXIT.passed;
 }
 
-/** Prints a result, and sets the exit code by it. */
-export function printSheet(sheet: Sheet, format: SheetFormat): Promise<void> {
-  exitWith([sheet]);
-  return print([SHEET_FORMATS[format](sheet)]);
+/** Prints a result, and sets the exit code by its status. */
+export function printSheet(sheet: Partial<Sheet>, format: SheetFormat): Promise<void> {
+  if (sheet.status) exitWith([{ status: sheet.status }]);
+  return print(SHEET_FORMATS[format](sheet));
 }
 
-/**
- * Prints why there is no result, for whatever reads standard output. A person has the message on standard error, and a
- * result that was begun is not followed by a second one.
- */
-export async function printError(command: string, reason: string, format: SheetFormat | undefined): Promise<void> {
-  if (format === undefined || format === "text" || hasPrinted) return;
-  await printSheet(errorSheet(command, reason), format).catch((error: Error) => say(error.message));
+/** Why there is no result, for whatever reads standard output. A person has the message on standard error. */
+export function errorText(command: string, reason: string, format: SheetFormat = "text"): string {
+  return format === "text" ? "" : [...SHEET_FORMATS[format](errorSheet(command, reason))].join("");
+}
+
+export async function printError(text: string): Promise<void> {
+  if (text && !hasPrinted) await print([text]).catch((error: Error) => say(error.message));
 }
 
 /** Shows a passing line on standard error if that is a terminal. An empty one clears it. */

@@ -2,8 +2,8 @@ import { groupBy, sum } from "../base/collections.ts";
 import { counted, figure, printable, quoted, shown } from "../base/text.ts";
 import type { Cause, CompareResult, RunStats } from "../compare/result.ts";
 import { labelled, shortened } from "./lines.ts";
-import { entryOf, type Review, type Sheet, statusOf } from "./sheet.ts";
-import { type Cell, named } from "./table.ts";
+import { entryOf, type Sheet, statusOf } from "./sheet.ts";
+import { type Block, type Cell, named } from "./table.ts";
 
 function sideLines(side: string, file: string, stats: RunStats): string[] {
   const calls = (byName: Record<string, number>, kind: string): string =>
@@ -32,7 +32,7 @@ export function causeLine({ subject, message, cases, session, span_id }: Cause):
   return [`${subject}: ${message}`, where, place].filter(Boolean).join("; ");
 }
 
-function reviewOf({ causes, notes, cases }: CompareResult): Review {
+function blocksOf({ causes, notes, cases }: CompareResult): Block[] {
   const marked = (mark: string, lines: string[]): string[] =>
     shortened(lines, MAX_CAUSES).map((line) => `${mark.padEnd(13)}${line}`);
   const byStatus = [...groupBy(causes, ({ status }) => status)];
@@ -51,16 +51,15 @@ function reviewOf({ causes, notes, cases }: CompareResult): Review {
     each.candidate_sessions,
     each.causes.length > 0 ? shortened(each.causes, MAX_CAUSES_OF_CASE).map((name) => ({ name })) : null,
   ]);
-  return {
-    paragraphs: [byStatus.flatMap(([status, own]) => marked(status, own.map(causeLine))), marked("note", notes)],
-    table: [["case", "result", "references", "sessions", "causes"], ...rows],
-    rest:
-      rest === 0
-        ? undefined
-        : rest === passed
-          ? `${counted(rest, shownCases.length > 0 ? "other case" : "case")} passed.`
-          : `Of ${counted(rest, "other case")}, ${figure(passed)} passed.`,
-  };
+  const leftOut =
+    rest === passed
+      ? `${counted(rest, shownCases.length > 0 ? "other case" : "case")} passed.`
+      : `Of ${counted(rest, "other case")}, ${figure(passed)} passed.`;
+  return [
+    { paragraphs: [byStatus.flatMap(([status, own]) => marked(status, own.map(causeLine))), marked("note", notes)] },
+    { table: [["case", "result", "references", "sessions", "causes"], ...rows] },
+    { line: rest > 0 ? [leftOut] : [] },
+  ];
 }
 
 function verdictOf({ causes, reference_stats }: CompareResult, status: Sheet["status"], command: string): string {
@@ -92,7 +91,7 @@ export function diffSheet(result: CompareResult, candidate: string, reference: s
     status,
     context: [sides],
     entries: result.checks.map(entryOf),
-    review: reviewOf(result),
+    blocks: blocksOf(result),
     verdict: verdictOf(result, status, command),
     topology: result.topology,
     result,

@@ -1,11 +1,12 @@
 import type { Judgement, Judgements } from "../base/judgement.ts";
 import { quoted } from "../base/text.ts";
 import type { LinkChange } from "../compare/result.ts";
-import type { Cell } from "./table.ts";
+import type { Block } from "./table.ts";
 
 /** "unknown" could not be judged. "warning" fails nothing. */
 export type Status = "passed" | "failed" | "unknown" | "warning";
 
+/** Each text is one printable line. */
 export interface Entry {
   name: string;
   /** The case and session that it is for. */
@@ -18,15 +19,7 @@ export interface Entry {
   minor?: boolean;
 }
 
-/** What a reviewer reads: paragraphs of causes and notes, and a table of cases whose first row is its head. */
-export interface Review {
-  paragraphs: string[][];
-  table: Cell[][];
-  /** What the table leaves out. */
-  rest?: string;
-}
-
-/** The result of `verify`, `diff` or `check`, as every format gets it. Each text is one printable line. */
+/** The result of a command, as every format gets it. One that judges nothing has only `blocks` and `result`. */
 export interface Sheet {
   command: string;
   status: Exclude<Status, "warning">;
@@ -34,10 +27,10 @@ export interface Sheet {
   context: string[][];
   entries: Entry[];
   verdict: string;
-  /** Where there is one, the formats for people show it in place of the entries. */
-  review?: Review;
+  /** Where there are any, the formats for people show them in place of the entries. */
+  blocks?: Iterable<Block>;
   topology?: LinkChange[];
-  /** What the library gives. */
+  /** What the library gives. A list in it may be an iterator, which is read once. */
   result: object;
 }
 

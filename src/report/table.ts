@@ -1,5 +1,6 @@
 import { markdownTable } from "markdown-table";
-import { figure, labelOf, printable, shown } from "../base/text.ts";
+import { counted, figure, labelOf, printable, shown } from "../base/text.ts";
+import { paragraphs } from "./lines.ts";
 
 /** A name from the input. In Markdown it stands in a code span, where it cannot be markup, a link or a mention. */
 export interface Name {
@@ -9,8 +10,11 @@ export interface Name {
 /** Plain texts are ours. */
 export type Cell = string | number | null | undefined | Name | Name[];
 
-/** A report for a person, before it is text or Markdown. */
-export type Block = { heading: string } | { line: Cell[] } | { table: Cell[][] };
+/** A part of a sheet, before it is text or Markdown. A table's first row is its head. Paragraphs are laid out already. */
+export type Block = { heading: string } | { line: Cell[] } | { table: Cell[][] } | { paragraphs: string[][] };
+
+/** GitHub refuses a comment of more than 65,536 characters. A picture and three fenced blocks of text share them. */
+export const FENCED_SIZE = 14_000;
 
 export const named = (name: unknown): Name | null => (name === null || name === undefined ? null : { name });
 
@@ -19,8 +23,19 @@ export const decimals = (value: number | null): string | null => (value === null
 export const percent = (share: number | null): string | null =>
   share === null ? null : `${(100 * share).toFixed(1)}%`;
 
+const fenceFor = (text: string, least: number): string =>
+  "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+
+/** In a fenced block too, a name cannot be markup. */
+export function fenced(language: string, text: string): string {
+  const cut = text.lastIndexOf("\n", FENCED_SIZE) + 1;
+  const rest = text.length > FENCED_SIZE ? text.slice(cut).split("\n").length - 1 : 0;
+  const kept = rest > 0 ? `${text.slice(0, cut)}… and ${counted(rest, "more line")}` : text.trimEnd();
+  return `${fenceFor(kept, 3)}${language}\n${kept}\n${fenceFor(kept, 3)}`;
+}
+
 function codeSpan(text: string): string {
-  const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0) + 1);
+  const fence = fenceFor(text, 1);
   return fence.length > 1 || text.trim() === "" ? `${fence} ${text} ${fence}` : `\`${text}\``;
 }
 
@@ -41,12 +56,25 @@ export function tableText(rows: string[][]): string {
   return markdownTable(rows, { align });
 }
 
-export function blocksText(blocks: Block[], markdown = false): string {
+function blockText(block: Block, markdown: boolean, isFirst: boolean): string {
+  if ("heading" in block) return markdown ? `${isFirst ? "#" : "##"} ${block.heading}` : block.heading;
+  if ("line" in block) return block.line.map((cell) => cellText(cell, markdown)).join("");
+  if ("paragraphs" in block) {
+    const text = paragraphs(...block.paragraphs);
+    return markdown && text.trim() ? fenced("text", text) : text.slice(0, -1);
+  }
   const inTable = (cell: Cell): string => cellText(cell, markdown).replace(/\|/g, markdown ? "\\|" : "|");
-  const texts = blocks.flatMap((block, at) => {
-    if ("heading" in block) return markdown ? `${at === 0 ? "#" : "##"} ${block.heading}` : block.heading;
-    if ("line" in block) return block.line.map((cell) => cellText(cell, markdown)).join("");
-    return block.table.length > 1 ? tableText(block.table.map((row) => row.map(inTable))) : [];
-  });
-  return `${texts.join("\n\n")}\n`;
+  return block.table.length > 1 ? tableText(block.table.map((row) => row.map(inTable))) : "";
+}
+
+/** Blocks with a blank line between them. Empty ones are left out. */
+export function* blockPieces(markdown: boolean, ...lists: Iterable<Block>[]): Generator<string> {
+  let isFirst = true;
+  for (const blocks of lists) {
+    for (const block of blocks) {
+      const text = blockText(block, markdown, isFirst);
+      if (text) yield `${isFirst ? "" : "\n"}${text}\n`;
+      isFirst &&= !text;
+    }
+  }
 }

@@ -5,11 +5,11 @@ import { parseQuery } from "../../src/connect/clickhouse/query.ts";
 import { checkShardReport, mergeShards } from "../../src/connect/merge-shards.ts";
 import { verifyInput } from "../../src/connect/verify-input.ts";
 import { mergeKg, normalize, streamSessions, verifyKg } from "../../src/index.ts";
-import { SHEET_FORMATS } from "../../src/report/formats/index.ts";
 import { verifySheet } from "../../src/report/verify-sheet.ts";
 import { loadShapes } from "../../src/verify/shacl/load-shapes.ts";
 import { healthyRun, messyRows, SHAPE_PREFIXES, userShapes } from "../support/arbitraries.ts";
 import { cli, file, jsonl } from "../support/files.ts";
+import { FORMATS } from "../support/formats.ts";
 import { bytesOf } from "../support/graph.ts";
 import { scripted } from "../support/scripts.ts";
 import { span } from "../support/spans.ts";
@@ -53,14 +53,12 @@ test("the shards' reports merge into the report of the whole, in every format", 
     fc.asyncProperty(anyRows, fc.integer({ min: 1, max: 9 }), fc.boolean(), async (rows, count, damaged) => {
       const path = file(jsonl(rows) + (damaged ? "{cut\n" : ""));
       const verify = (shard) => verifyInput([path], { shard, onInvalid() {} }, { strict: damaged });
-      const printed = async (shard) =>
-        checkShardReport(JSON.parse(SHEET_FORMATS.json(verifySheet(await verify(shard)))));
+      const printed = async (shard) => checkShardReport(JSON.parse(FORMATS.json(verifySheet(await verify(shard)))));
       const [whole, merged] = [
         await verify(),
         mergeShards((await Promise.all(shardsOf(count).map(printed))).reverse()),
       ];
-      for (const format of Object.values(SHEET_FORMATS))
-        expect(format(verifySheet(merged))).toBe(format(verifySheet(whole)));
+      for (const format of Object.values(FORMATS)) expect(format(verifySheet(merged))).toBe(format(verifySheet(whole)));
     }),
     { numRuns: 20 },
   );

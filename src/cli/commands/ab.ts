@@ -3,7 +3,7 @@ import { assertOneStdin } from "../../connect/input.ts";
 import { abBlocks } from "../../report/evaluation.ts";
 import { EXIT } from "../exit.ts";
 import { type BlocksFlag, withExamples } from "../options.ts";
-import { printBlocks } from "../output.ts";
+import { printSheet } from "../output.ts";
 import { RUN_HELP, type ScoringFlags, scorer, withScoringOptions } from "../scoring.ts";
 
 async function run(a: string, b: string, flags: ScoringFlags & BlocksFlag): Promise<void> {
@@ -12,7 +12,7 @@ async function run(a: string, b: string, flags: ScoringFlags & BlocksFlag): Prom
   const score = await scorer(flags);
   const result = compareRuns((await score(a))[0], (await score(b))[0]);
   process.exitCode = result.better === "a" ? EXIT.found : EXIT.passed;
-  await printBlocks(abBlocks(result, a, b), result, flags.format);
+  await printSheet({ blocks: abBlocks(result, a, b), result }, flags.format);
 }
 
 export function addAb(program: Command): void {

@@ -6,12 +6,12 @@ import { replaceFile } from "../../base/write-file.ts";
 import type { Evaluation } from "../../evaluate/score/evaluate.ts";
 import { toCsv } from "../../report/csv.ts";
 import { csvRows, reportBlocks, summaryBlocks } from "../../report/evaluation.ts";
-import { blocksText } from "../../report/table.ts";
+import { SHEET_FORMATS } from "../../report/formats/index.ts";
 import { TRACES_FOLDER } from "../../spans/run-files.ts";
 import { assertNotAnInput, outputFolder } from "../destination.ts";
 import { EXIT } from "../exit.ts";
 import { type BlocksFlag, parseNumber, withExamples } from "../options.ts";
-import { printBlocks, say, tell } from "../output.ts";
+import { printSheet, say, tell } from "../output.ts";
 import { saveRun } from "../save-run.ts";
 import { RUN_HELP, type ScoringFlags, scorer, withScoringOptions } from "../scoring.ts";
 
@@ -20,10 +20,10 @@ interface Flags extends ScoringFlags, BlocksFlag {
   minScore?: number;
 }
 
-const RESULTS: Record<string, (evaluation: Evaluation) => string | Promise<string>> = {
-  "task_results.csv": (evaluation) => toCsv(csvRows(evaluation)),
-  "summary_metrics.json": ({ summary }) => `${JSON.stringify(summary, null, 2)}\n`,
-  "evaluation_report.md": (evaluation) => blocksText(reportBlocks(evaluation), true),
+const RESULTS: Record<string, (evaluation: Evaluation) => Iterable<string> | Promise<string[]>> = {
+  "task_results.csv": async (evaluation) => [await toCsv(csvRows(evaluation))],
+  "summary_metrics.json": ({ summary }) => SHEET_FORMATS.json({ result: summary }),
+  "evaluation_report.md": (evaluation) => SHEET_FORMATS.markdown({ blocks: reportBlocks(evaluation) }),
 };
 
 async function run(file: string, flags: Flags): Promise<void> {
@@ -35,10 +35,10 @@ async function run(file: string, flags: Flags): Promise<void> {
     // A run that is scored in its own folder has its traces there already.
     const isSaved = (await isSameFolder(file, output)) && (await isFolder(join(output, TRACES_FOLDER)));
     if (!isSaved) await saveRun(output, traces, [file], true);
-    for (const [name, text] of Object.entries(RESULTS)) await replaceFile(join(output, name), [await text(evaluation)]);
+    for (const [name, text] of Object.entries(RESULTS)) await replaceFile(join(output, name), await text(evaluation));
     tell(`Wrote the results${isSaved ? "" : " and the step traces"} to ${printable(output)}\n`);
   }
-  await printBlocks(summaryBlocks(evaluation), evaluation, flags.format);
+  await printSheet({ blocks: summaryBlocks(evaluation), result: evaluation }, flags.format);
   if (evaluation.summary.score >= (flags.minScore ?? 0) - 1e-9) return;
   say(`the score is below ${flags.minScore}`);
   process.exitCode = EXIT.found;

@@ -5,7 +5,7 @@ import type { Inspector } from "../../evaluate/grounding/episodes.ts";
 import { type GroundedRun, groundingBlocks } from "../../report/evaluation.ts";
 import type { InputFlags } from "../input.ts";
 import { type BlocksFlag, blocksFormatOption, withExamples, withInputOptions } from "../options.ts";
-import { printBlocks } from "../output.ts";
+import { printSheet } from "../output.ts";
 import { importFunction, RUN_HELP, withRun } from "../scoring.ts";
 
 interface Flags extends InputFlags, BlocksFlag {
@@ -30,7 +30,7 @@ async function run(runs: string[], flags: Flags): Promise<void> {
     });
   }
   results.sort((a, b) => b.groundedRc1 - a.groundedRc1 || b.rc1 - a.rc1);
-  await printBlocks(groundingBlocks(results), results, flags.format);
+  await printSheet({ blocks: groundingBlocks(results), result: results }, flags.format);
 }
 
 export function addGround(program: Command): void {

@@ -7,7 +7,7 @@ import { outputFolder } from "../destination.ts";
 import { EXIT } from "../exit.ts";
 import { type InputFlags, readWith } from "../input.ts";
 import { choice, FILES_HELP, withExamples, withInputOptions } from "../options.ts";
-import { printBlocks, tell } from "../output.ts";
+import { printSheet, tell } from "../output.ts";
 import { saveRun } from "../save-run.ts";
 
 interface Flags extends InputFlags {
@@ -37,9 +37,8 @@ async function run(files: string[], flags: Flags): Promise<void> {
     shapes: trajectoryShapes(trace),
   }));
   process.exitCode = breakdowns.every(({ validation }) => validation.valid) ? EXIT.passed : EXIT.found;
-  await printBlocks(
-    breakdowns.flatMap((breakdown) => stepBlocks(breakdown, showText)),
-    traces,
+  await printSheet(
+    { blocks: breakdowns.flatMap((breakdown) => stepBlocks(breakdown, showText)), result: traces },
     format,
   );
 }

@@ -8,7 +8,7 @@ import { recordsOf, turnTotals } from "../../evaluate/turns.ts";
 import { type SessionTurns, turnBlocks } from "../../report/steps.ts";
 import { type InputFlags, readInput } from "../input.ts";
 import { type BlocksFlag, blocksFormatOption, FILES_HELP, withExamples, withInputOptions } from "../options.ts";
-import { printBlocks } from "../output.ts";
+import { printSheet } from "../output.ts";
 
 async function run(files: string[], flags: InputFlags & BlocksFlag & { session?: string }): Promise<void> {
   const found: [start: number, SessionTurns][] = [];
@@ -37,9 +37,11 @@ async function run(files: string[], flags: InputFlags & BlocksFlag & { session?:
     totals.output_tokens,
     " out",
   ];
-  await printBlocks(
-    [...sessions.flatMap(turnBlocks), ...(sessions.length > 1 ? [{ line: all }] : [])],
-    { sessions, totals },
+  await printSheet(
+    {
+      blocks: [...sessions.flatMap(turnBlocks), ...(sessions.length > 1 ? [{ line: all }] : [])],
+      result: { sessions, totals },
+    },
     flags.format,
   );
 }

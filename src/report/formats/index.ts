@@ -1,13 +1,8 @@
-import type { Sheet } from "../sheet.ts";
-import { toJUnit } from "./junit.ts";
-import { toMarkdown } from "./markdown.ts";
-import { toText } from "./text.ts";
+import { jsonPieces } from "./json.ts";
+import { junitPieces } from "./junit.ts";
+import { markdownPieces } from "./markdown.ts";
+import { textPieces } from "./text.ts";
 
-export const SHEET_FORMATS = {
-  text: toText,
-  json: ({ result }: Sheet): string => `${JSON.stringify(result, null, 2)}\n`,
-  markdown: toMarkdown,
-  junit: toJUnit,
-};
+export const SHEET_FORMATS = { text: textPieces, json: jsonPieces, markdown: markdownPieces, junit: junitPieces };
 
 export type SheetFormat = keyof typeof SHEET_FORMATS;

@@ -16,16 +16,11 @@ function testCase(suite: string, { name, group, status, messages, remedy }: Entr
   return `${open}>\n      <${tag}${message}>${text}</${tag}>\n    </testcase>`;
 }
 
-export function toJUnit({ command, entries }: Sheet): string {
+export function* junitPieces({ command, entries = [] }: Partial<Sheet>): Generator<string> {
   const suite = `otel-kg ${command}`;
   const count = (wanted: string): number => entries.filter(({ status }) => status === wanted).length;
   const totals = `name="${suite}" tests="${entries.length}" failures="${count("failed")}" errors="${count("unknown")}"`;
-  return [
-    '<?xml version="1.0" encoding="UTF-8"?>',
-    `<testsuites ${totals}>`,
-    `  <testsuite ${totals} skipped="0">`,
-    ...entries.map((entry) => testCase(suite, entry)),
-    "  </testsuite>",
-    "</testsuites>\n",
-  ].join("\n");
+  yield `<?xml version="1.0" encoding="UTF-8"?>\n<testsuites ${totals}>\n  <testsuite ${totals} skipped="0">\n`;
+  for (const entry of entries) yield `${testCase(suite, entry)}\n`;
+  yield "  </testsuite>\n</testsuites>\n";
 }

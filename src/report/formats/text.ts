@@ -1,8 +1,8 @@
 import { groupBy } from "../../base/collections.ts";
 import { figure } from "../../base/text.ts";
-import { paragraphs, shortened } from "../lines.ts";
-import { type Entry, isShown, type Review, type Sheet } from "../sheet.ts";
-import { blocksText } from "../table.ts";
+import { shortened } from "../lines.ts";
+import { type Entry, isShown, type Sheet } from "../sheet.ts";
+import { type Block, blockPieces } from "../table.ts";
 
 const MARKS = { passed: "ok  ", failed: "FAIL", unknown: "n/a ", warning: "warn" };
 
@@ -17,16 +17,15 @@ function entryLines({ name, status, messages, remedy }: Entry): string[] {
 }
 
 /** A paragraph for each kind of finding, and for each case's checks. */
-export function entryParagraphs(entries: Entry[]): string[][] {
+export function entryBlock(entries: Entry[]): Block {
   const groups = groupBy(entries, (entry) => (entry.remedy === undefined ? (entry.group ?? "") : entry));
-  return [...groups.values()].map((own) => [...(own[0]?.group ? [own[0].group] : []), ...own.flatMap(entryLines)]);
+  const linesOf = (own: Entry[]): string[] => [...(own[0]?.group ? [own[0].group] : []), ...own.flatMap(entryLines)];
+  return { paragraphs: [...groups.values()].map(linesOf) };
 }
 
-export function caseTable({ table, rest }: Review, markdown: boolean): string[][] {
-  return [table.length > 1 ? [blocksText([{ table }], markdown).trimEnd()] : [], rest ? [rest] : []];
+export function textPieces({ context = [], entries = [], blocks, verdict = "" }: Partial<Sheet>): Iterable<string> {
+  const body = blocks ?? [entryBlock(entries.filter(isShown))];
+  return blockPieces(false, [{ paragraphs: context }], body, [{ line: [verdict] }]);
 }
 
-export function toText({ context, entries, review, verdict }: Sheet): string {
-  const body = review ? [...review.paragraphs, ...caseTable(review, false)] : entryParagraphs(entries.filter(isShown));
-  return paragraphs(...context, ...body, [verdict]);
-}
+export const toText = (sheet: Sheet): string => [...textPieces(sheet)].join("");
