@@ -1,13 +1,6 @@
 import { append, ensure } from "../base/collections.ts";
 import type { Kg, KgEdge, KgNode } from "./types.ts";
 
-/** Lists of edges by one of their ends, linked through typed arrays. 0 ends a list. */
-interface Adjacency {
-  first: Int32Array;
-  next: Int32Array;
-  other: Int32Array;
-}
-
 export type Neighbours = (position: number) => readonly number[];
 
 const NONE: readonly number[] = [];
@@ -34,23 +27,28 @@ export class GraphIndex {
   constructor({ nodes, edges }: Kg) {
     this.nodes = nodes;
     this.edges = edges;
-    nodes.forEach(({ id }, position) => {
-      if (!hasId(id)) return;
-      const first = this.positions.get(id);
-      if (first === undefined) this.positions.set(id, position);
-      else append(this.twins, first, position);
-    });
+    // Backwards, so that the first node with an id wins without a look-up.
+    for (let position = nodes.length - 1; position >= 0; position--) {
+      const { id } = nodes[position] as KgNode;
+      if (hasId(id)) this.positions.set(id, position);
+    }
+    for (let position = 0; this.positions.size < nodes.length && position < nodes.length; position++) {
+      const first = this.positions.get((nodes[position] as KgNode).id) ?? position;
+      if (first !== position) append(this.twins, first, position);
+    }
     this.from = new Int32Array(edges.length);
     this.to = new Int32Array(edges.length);
-    let [lastId, last] = [undefined as unknown, -1];
-    edges.forEach((edge, at) => {
+    let lastId: unknown;
+    let last = -1;
+    for (let at = 0; at < edges.length; at++) {
+      const { from_id, to_id, edge_type } = edges[at] as KgEdge;
       // A node's edges mostly stand together, and a look-up in a large map is the dearest step here.
-      if (last === -1 || edge.from_id !== lastId) last = this.place(edge.from_id);
-      lastId = edge.from_id;
+      if (last === -1 || from_id !== lastId) last = this.place(from_id);
+      lastId = from_id;
       this.from[at] = last;
-      this.to[at] = edge.to_id === lastId ? last : this.place(edge.to_id);
-      append(this.edgesByType, edge.edge_type, at);
-    });
+      this.to[at] = this.place(to_id);
+      append(this.edgesByType, edge_type, at);
+    }
   }
 
   get size(): number {
@@ -85,11 +83,10 @@ export class GraphIndex {
   private neighbours(type: string, near: Int32Array, far: Int32Array): Neighbours {
     const edges = this.edgesByType.get(type);
     if (!edges) return () => NONE;
-    const { first, next, other }: Adjacency = {
-      first: new Int32Array(this.size),
-      next: new Int32Array(edges.length + 1),
-      other: new Int32Array(edges.length + 1),
-    };
+    // A list of links for each node, chained through `next`. 0 ends a list.
+    const first = new Int32Array(this.size);
+    const next = new Int32Array(edges.length + 1);
+    const other = new Int32Array(edges.length + 1);
     for (let link = edges.length; link > 0; link--) {
       const edge = edges[link - 1] as number;
       const position = near[edge] as number;

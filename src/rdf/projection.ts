@@ -55,16 +55,18 @@ export function termKey(term: Term): string {
  */
 export class Projection {
   readonly index: GraphIndex;
+  /** Every key under which some subject may have links. */
+  readonly edgeKeys: ReadonlySet<string>;
   private readonly laterTwins: Set<number>;
   private readonly outward = new Map<string, Neighbours>();
   private readonly inward = new Map<string, Neighbours>();
   private readonly terms = new Map<string, NamedNode>();
   private readonly readers = new Map<string, Values>();
-  private linkKeys: string[] | undefined;
   private linksInUse: [string, Neighbours][] | undefined;
 
   constructor(index: GraphIndex) {
     this.index = index;
+    this.edgeKeys = new Set([...EDGES.keys(), ...index.edgesByType.keys()].filter((key) => typeof key === "string"));
     this.laterTwins = new Set([...index.twins.values()].flat());
   }
 
@@ -97,7 +99,7 @@ export class Projection {
 
   typesAt(position: number): readonly string[] {
     const type = this.index.nodes[position]?.node_type;
-    if (typeof type === "string" && !this.index.twins.has(position)) return [type];
+    if (typeof type === "string" && (this.laterTwins.size === 0 || !this.index.twins.has(position))) return [type];
     return [...new Set(this.nodesAt(position).map((node) => node.node_type))].filter(
       (each) => typeof each === "string",
     );
@@ -114,34 +116,19 @@ export class Projection {
       return Array.isArray(value) ? value.filter((item) => item !== undefined && item !== null) : [value];
     };
     if (key === "node_type") return () => NONE;
-    return twins.size === 0
-      ? (position) => valuesIn(nodes[position])
-      : (position) => this.nodesAt(position).flatMap(valuesIn);
+    return (position) =>
+      twins.size > 0 && twins.has(position) ? this.nodesAt(position).flatMap(valuesIn) : valuesIn(nodes[position]);
   }
 
   /** The subjects that a key leads to, or with `inverse` comes from. An edge that stands twice gives its end twice. */
   links(key: string, inverse = false): Neighbours {
-    const cache = inverse ? this.inward : this.outward;
-    let neighbours = cache.get(key);
-    if (!neighbours) {
+    return ensure(inverse ? this.inward : this.outward, key, () => {
       const along = (type: string, backwards: boolean): Neighbours[] =>
         this.index.edgesByType.has(type) ? [backwards ? this.index.sources(type) : this.index.targets(type)] : [];
       const opposite = EDGES.get(key)?.inverseOf;
-      neighbours = anyOf([
-        ...subtypesOf(key).flatMap((type) => along(type, inverse)),
-        ...(opposite ? along(opposite, !inverse) : []),
-      ]);
-      cache.set(key, neighbours);
-    }
-    return neighbours;
-  }
-
-  /** Every key under which some subject may have links. */
-  get edgeKeys(): string[] {
-    this.linkKeys ??= [...new Set([...EDGES.keys(), ...this.index.edgesByType.keys()])].filter(
-      (key) => typeof key === "string",
-    );
-    return this.linkKeys;
+      const forwards = this.edgeKeys.has(key) ? subtypesOf(key).flatMap((type) => along(type, inverse)) : [];
+      return anyOf(opposite ? forwards.concat(along(opposite, !inverse)) : forwards);
+    });
   }
 
   /** The distinct objects under a key, or under `rdf:type` without one. */
@@ -156,7 +143,7 @@ export class Projection {
   }
 
   statements(position: number): Statement[] {
-    this.linksInUse ??= this.edgeKeys.map((key) => [key, this.links(key)]);
+    this.linksInUse ??= [...this.edgeKeys].map((key) => [key, this.links(key)]);
     const keys = new Set<string | undefined>([undefined]);
     for (const node of this.nodesAt(position)) for (const key of Object.keys(node)) keys.add(key);
     for (const [key, neighbours] of this.linksInUse) if (neighbours(position).length > 0) keys.add(key);

@@ -25,15 +25,18 @@ export const DATATYPES = {
   json: `${PREFIXES.rdf}JSON`,
 } as const;
 
+const PLAIN_NAME = /^[\w-]*$/;
+
 /** Any text as the end of an IRI. The JSON step keeps lone surrogates, which percent-encoding cannot hold. */
 export function encodeName(name: string): string {
-  return /^[\w-]*$/.test(name) ? name : encodeURIComponent(JSON.stringify(name).slice(1, -1));
+  return PLAIN_NAME.test(name) ? name : encodeURIComponent(JSON.stringify(name).slice(1, -1));
 }
 
 /** The name that `encodeName` turned into the part of `iri` after `prefix`. */
 export function decodeName(iri: string, prefix: string): string | undefined {
   if (!iri.startsWith(prefix)) return undefined;
   const encoded = iri.slice(prefix.length);
+  if (PLAIN_NAME.test(encoded)) return encoded;
   try {
     const name: string = JSON.parse(`"${decodeURIComponent(encoded)}"`);
     return encodeName(name) === encoded ? name : undefined;
@@ -72,6 +75,7 @@ export function datatypeOf(value: unknown, declared: string | undefined): string
 
 /** Integers and decimals allow no exponent. */
 function withoutExponent(value: number): string {
+  if (Number.isSafeInteger(value)) return String(value);
   const [digits = "", exponent] = String(value).split("e");
   if (exponent === undefined) return digits;
   if (Number(exponent) > 0) return BigInt(value).toString();

@@ -1,5 +1,6 @@
 import factory from "@rdfjs/data-model";
 import type { DatasetCore, NamedNode, Quad, Term } from "@rdfjs/types";
+import { ensure } from "../base/collections.ts";
 import { CLASS_QUADS, type Projection } from "./projection.ts";
 import { RDF_TYPE, SUBCLASS_OF, termName } from "./terms.ts";
 
@@ -57,13 +58,15 @@ export function viewOf(projection: Projection): DatasetCore {
       ? [projection.positionOf(subject)].filter((position) => position !== undefined)
       : [...projection.subjects()];
 
+  const keys = new Map<string, string | undefined>();
+
   return new View((subject, predicate, object) => {
     if (!predicate) return CLASS_QUADS.concat(subjectsOf(subject).flatMap((position) => projection.quadsAt(position)));
     if (predicate.value === SUBCLASS_OF) return CLASS_QUADS;
-    const key = termName(predicate.value);
+    const key = ensure(keys, predicate.value, () => termName(predicate.value));
     if (predicate.termType !== "NamedNode" || (key === undefined && predicate.value !== RDF_TYPE)) return [];
     const quad = (position: number, target: Term): Quad =>
-      factory.quad(projection.termAt(position), predicate, target as NamedNode);
+      factory.quad((subject as NamedNode) ?? projection.termAt(position), predicate, target as NamedNode);
 
     if (!subject && key !== undefined && object?.termType === "NamedNode") {
       const target = projection.positionOf(object);
@@ -71,8 +74,9 @@ export function viewOf(projection: Projection): DatasetCore {
         ? []
         : [...new Set(projection.links(key, true)(target))].map((position) => quad(position, object));
     }
-    return subjectsOf(subject).flatMap((position) =>
-      projection.objects(position, key).map((target) => quad(position, target)),
-    );
+    const quads: Quad[] = [];
+    for (const position of subjectsOf(subject))
+      for (const target of projection.objects(position, key)) quads.push(quad(position, target));
+    return quads;
   });
 }

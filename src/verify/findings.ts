@@ -100,7 +100,7 @@ function compareFindings(a: Finding, b: Finding): number {
 }
 
 /** Each finding once, in an order that does not depend on how they were found. */
-export function settled(findings: Finding[]): Finding[] {
+export function sortAndDedupe(findings: Finding[]): Finding[] {
   return findings
     .sort(compareFindings)
     .filter((finding, at) => at === 0 || compareFindings(finding, findings[at - 1] as Finding) !== 0);

@@ -2,7 +2,7 @@ import { quoted } from "../base/text.ts";
 import { type GraphIndex, hasId } from "../graph/graph-index.ts";
 import { CLASSES, CONTAINMENT_EDGES, EDGES, isA } from "../graph/ontology.ts";
 import { brokenTrajectories, lowTotals, stateLinks, wrongCallees } from "./consistency.ts";
-import { type FindingWriter, settled } from "./findings.ts";
+import { type FindingWriter, sortAndDedupe } from "./findings.ts";
 import type { Finding, StructuralCheckName, VerifyReport } from "./report.ts";
 
 type Check = (index: GraphIndex, writer: FindingWriter) => Iterable<Finding>;
@@ -40,28 +40,28 @@ function* unknownEdgeTypes(index: GraphIndex, writer: FindingWriter): Iterable<F
   }
 }
 
-function* domainAndRange(index: GraphIndex, writer: FindingWriter): Iterable<Finding> {
-  const classNames = [...CLASSES.keys()];
-  const numbers = new Map(classNames.map((name, number) => [name, number]));
-  // -1 for a missing node or an unknown type, which other checks report.
-  const classAt = Int8Array.from(
-    { length: index.size },
-    (_, at) => numbers.get(index.nodes[at]?.node_type as string) ?? -1,
-  );
-  for (const [type, { domain, range }] of EDGES) {
+function domainAndRange(index: GraphIndex, writer: FindingWriter): Finding[] {
+  const names = [...CLASSES.keys()];
+  const numbers = new Map(names.map((name, number) => [name, number + 1]));
+  // 0 for a missing node or an unknown type, which other checks report.
+  const classAt = new Uint8Array(index.size);
+  for (let at = 0; at < index.nodes.length; at++) classAt[at] = numbers.get(index.nodes[at]?.node_type as string) ?? 0;
+  const found: Finding[] = [];
+  for (const [type, edges] of index.edgesByType) {
     for (const [code, ends, verb, classes] of [
-      ["edge_domain", index.from, "start", domain],
-      ["edge_range", index.to, "end", range],
+      ["edge_domain", index.from, "start", EDGES.get(type)?.domain],
+      ["edge_range", index.to, "end", EDGES.get(type)?.range],
     ] as const) {
-      const allowed = classNames.map((name) => classes.some((ancestor) => isA(name, ancestor)));
-      const misfits = (index.edgesByType.get(type) ?? []).filter((edge) => {
-        const found = classAt[ends[edge] as number] as number;
-        return found >= 0 && !allowed[found];
-      });
-      for (const edge of misfits)
-        yield edgeFinding(index, writer, edge, code, `must ${verb} at a node of type ${classes.join(" or ")}`);
+      if (!classes) continue;
+      const allowed = [true, ...names.map((name) => classes.some((ancestor) => isA(name, ancestor)))];
+      for (let at = 0; at < edges.length; at++) {
+        const edge = edges[at] as number;
+        if (!allowed[classAt[ends[edge] as number] as number])
+          found.push(edgeFinding(index, writer, edge, code, `must ${verb} at a node of type ${classes.join(" or ")}`));
+      }
     }
   }
+  return found;
 }
 
 function edgesWhere({ from, to }: GraphIndex, holds: (source: number, target: number) => boolean): number[] {
@@ -74,7 +74,7 @@ function edgesWhere({ from, to }: GraphIndex, holds: (source: number, target: nu
 
 function orphanedEdges(index: GraphIndex, writer: FindingWriter): Finding[] {
   const known = index.nodes.length;
-  const orphans = edgesWhere(index, (source, target) => source >= known || target >= known);
+  const orphans = index.size === known ? [] : edgesWhere(index, (source, target) => source >= known || target >= known);
   return orphans.map((edge) =>
     edgeFinding(index, writer, edge, "orphaned_edge", "has an end that is not in the graph"),
   );
@@ -111,7 +111,8 @@ function peel(edges: number[], near: Int32Array, far: Int32Array, size: number):
     next[edge] = first[near[edge] as number] as number;
     first[near[edge] as number] = edge;
   }
-  const free = [...incoming.keys()].filter((node) => incoming[node] === 0 && first[node] !== -1);
+  const free: number[] = [];
+  for (let node = 0; node < size; node++) if (incoming[node] === 0 && first[node] !== -1) free.push(node);
   for (const node of free) {
     for (let edge = first[node] as number; edge !== -1; edge = next[edge] as number) {
       if (--(incoming[far[edge] as number] as number) === 0) free.push(far[edge] as number);
@@ -122,12 +123,8 @@ function peel(edges: number[], near: Int32Array, far: Int32Array, size: number):
 
 function cycles(index: GraphIndex, writer: FindingWriter): Finding[] {
   const { from, to, size, edgesByType } = index;
-  const belowCycles = peel(
-    CONTAINMENT_EDGES.flatMap((type) => edgesByType.get(type) ?? []),
-    from,
-    to,
-    size,
-  );
+  const containment = ([] as number[]).concat(...CONTAINMENT_EDGES.map((type) => edgesByType.get(type) ?? []));
+  const belowCycles = peel(containment, from, to, size);
   const circular = belowCycles.length > 0 ? peel(belowCycles, to, from, size) : [];
   return circular.map((edge) => edgeFinding(index, writer, edge, "containment_cycle", "makes a call a part of itself"));
 }
@@ -149,7 +146,7 @@ const CHECKS: Record<StructuralCheckName, Check> = {
 
 export function runStructuralChecks(index: GraphIndex, writer: FindingWriter): VerifyReport["structural_checks"] {
   const results = Object.entries(CHECKS).map(([name, check]) => {
-    const violations = settled([...check(index, writer)]);
+    const violations = sortAndDedupe([...check(index, writer)]);
     return [name, { ok: violations.length === 0, violations }];
   });
   return Object.fromEntries(results);

@@ -5,7 +5,7 @@ import type { KgEdge, KgNode } from "../graph/types.ts";
 import { projectionOf } from "../rdf/json-ld.ts";
 import type { Projection } from "../rdf/projection.ts";
 import { callsOutsideParents } from "./consistency.ts";
-import { FindingWriter, settled } from "./findings.ts";
+import { FindingWriter, sortAndDedupe } from "./findings.ts";
 import type { ShaclResult, VerifyReport } from "./report.ts";
 import { type EngineName, validate } from "./shacl/engines.ts";
 import { loadShapes, type Shapes, type ShapesSource } from "./shacl/load-shapes.ts";
@@ -52,7 +52,7 @@ async function runShacl(
   const results = await validate(engine, shapes.all, projection);
   const ofShapes = results.map((result) => toFinding(result, shapes, projection, writer));
   // A report has one list of warnings, so the one that no shape can express joins those of the shapes.
-  const findings = settled(ofShapes.concat(callsOutsideParents(projection.index, writer)));
+  const findings = sortAndDedupe(ofShapes.concat(callsOutsideParents(projection.index, writer)));
   const violations = findings.filter(({ severity }) => severity === "violation");
   const warnings = findings.filter(({ severity }) => severity !== "violation");
   const ok = violations.length === 0 && !(strict && warnings.some(({ severity }) => severity === "warning"));

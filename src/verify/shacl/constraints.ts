@@ -25,11 +25,12 @@ export interface Context {
 type Compiler = (parameter: Term, context: Context) => Test | undefined;
 
 function everyValue(holds: (value: unknown) => boolean): Test {
-  return (links, values) => links.length === 0 && values.every(holds);
+  return (links, values) => links.length === 0 && (values.length === 1 ? holds(values[0]) : values.every(holds));
 }
 
 function everyLink(holds: Clears): Test {
-  return (links, values) => values.length === 0 && links.every(holds);
+  return (links, values) =>
+    values.length === 0 && (links.length === 1 ? holds(links[0] as number) : links.every(holds));
 }
 
 function termOf(value: unknown, { key }: Path): Term {
@@ -76,6 +77,10 @@ function isAmong(terms: Term[], path: Path): (value: unknown) => boolean {
   const answers = new Map<unknown, boolean>();
   return (value) => ensure(answers, value, () => keys.has(termKey(termOf(value, path))));
 }
+
+/** The constraints that see only how many values there are and of which datatype, and those that see the focus node. */
+export const SEE_NO_VALUE: readonly string[] = ["minCount", "maxCount", "datatype"];
+export const SEE_FOCUS: readonly string[] = ["lessThanOrEquals"];
 
 export const CONSTRAINTS: ReadonlyMap<string, Compiler> = new Map(
   Object.entries<Compiler>({

@@ -1,41 +1,24 @@
-import type { Quad, Term } from "@rdfjs/types";
+import type { Quad } from "@rdfjs/types";
 import { causeOf, ShapesError } from "../../base/errors.ts";
 import { jsonLdOf } from "../../rdf/json-ld.ts";
 import type { Projection } from "../../rdf/projection.ts";
 import { viewOf } from "../../rdf/view.ts";
 import { screen } from "./screen.ts";
 import type { ShapesGraph } from "./shapes-graph.ts";
-import { validatorFor } from "./validator.ts";
-
-/** One `sh:ValidationResult`. */
-export interface Result {
-  focusNode: Term;
-  sourceShape: Term;
-  sourceConstraintComponent: Term;
-  severity: Term;
-  path: Term | null;
-  value: Term | null;
-}
+import { nodeCheckerFor, type Result, validatorFor } from "./validator.ts";
 
 export type Engine = (shapes: ShapesGraph, projection: Projection) => Promise<Result[]>;
 
-function copyOf({ focusNode, sourceShape, sourceConstraintComponent, severity, path, value }: Result): Result {
-  return { focusNode, sourceShape, sourceConstraintComponent, severity, path, value };
-}
+/** The validators of the screened route. Making one takes longer than screening a part of a graph. */
+const checkers = new WeakMap<ShapesGraph, ReturnType<typeof nodeCheckerFor>>();
 
 /** The screen, then the library on what is left, over a lazy view. A clean graph never loads the library. */
 const screened: Engine = async (shapes, projection) => {
   const view = viewOf(projection);
   const doubts = screen(shapes, projection, view);
   if (doubts.length === 0) return [];
-  const validator = await validatorFor(shapes);
-  const results: Result[] = [];
-  for (const { focus, shape } of doubts) {
-    // The library keeps its results from one call to the next.
-    validator.validationEngine.initReport();
-    for (const result of (await validator.validateNode(view, focus, shape)).results) results.push(copyOf(result));
-  }
-  return results;
+  if (!checkers.has(shapes)) checkers.set(shapes, nodeCheckerFor(shapes));
+  return (await (checkers.get(shapes) as ReturnType<typeof nodeCheckerFor>))(view, doubts);
 };
 
 /** The quads that the `jsonld` library reads from the projection. It may drop nothing, and fetch nothing. */
@@ -49,7 +32,7 @@ export async function readJsonLd(projection: Projection): Promise<Quad[]> {
 const standard: Engine = async (shapes, projection) => {
   const { Store } = await import("n3");
   const store = new Store(await readJsonLd(projection));
-  return (await (await validatorFor(shapes)).validate(store)).results.map(copyOf);
+  return (await (await validatorFor(shapes)).validate(store)).results;
 };
 
 const ENGINES = { screen: screened, standard };

@@ -3,11 +3,12 @@
  * certainly conforms to this shape". What they cannot clear is for the validator to judge, so it decides every finding.
  */
 import type { DatasetCore, Term } from "@rdfjs/types";
-import { append, groupBy } from "../../base/collections.ts";
+import { ensure, groupBy } from "../../base/collections.ts";
+import { hasId } from "../../graph/graph-index.ts";
 import { isA } from "../../graph/ontology.ts";
 import { type Projection, termKey } from "../../rdf/projection.ts";
-import { termName } from "../../rdf/terms.ts";
-import { type Clears, CONSTRAINTS, type Test } from "./constraints.ts";
+import { RDF_TYPE, termName } from "../../rdf/terms.ts";
+import { type Clears, CONSTRAINTS, SEE_FOCUS, SEE_NO_VALUE, type Test } from "./constraints.ts";
 import { compilePath, SELF } from "./paths.ts";
 import type { ShapesGraph, Target } from "./shapes-graph.ts";
 import { ANNOTATIONS } from "./vocabulary.ts";
@@ -23,15 +24,17 @@ interface Unit {
   clears: OfProperty;
 }
 
-/** A check that only a node with this property can fail. */
 interface OfProperty extends Clears {
-  key?: string;
+  /** Set where the answer depends on nothing but the node's value under `key`. */
+  of?: { key: string; required: boolean; seesValue: boolean };
 }
+
+const ANY_TEXT = Symbol("any text");
 
 class Screen {
   private readonly shapes: ShapesGraph;
   private readonly projection: Projection;
-  private readonly compiled = new Map<string, Clears>();
+  private readonly compiled = new Map<Term, Clears>();
 
   constructor(shapes: ShapesGraph, projection: Projection) {
     this.shapes = shapes;
@@ -55,11 +58,8 @@ class Screen {
       : this.shapes.parameters(shape).filter(([name]) => !ANNOTATIONS.has(name));
   }
 
-  private readonly compile = (shape: Term): Clears => {
-    const clears = this.compiled.get(termKey(shape)) ?? this.compileParts(shape, this.constraintsOf(shape));
-    this.compiled.set(termKey(shape), clears);
-    return clears;
-  };
+  private readonly compile = (shape: Term): Clears =>
+    ensure(this.compiled, shape, () => this.compileParts(shape, this.constraintsOf(shape)));
 
   private compileParts(shape: Term, constraints: [string, Term][]): Clears {
     const { shapes, projection, compile } = this;
@@ -85,9 +85,13 @@ class Screen {
       const values = valuesAt(position);
       return links.length + values.length === 0 && holdsForNothing ? true : holdsFor(links, values, position);
     };
-    const isPlain =
-      pathTerm?.termType === "NamedNode" && path.key !== undefined && !projection.edgeKeys.includes(path.key);
-    if (isPlain && holdsForNothing) clears.key = path.key;
+    const key = pathTerm?.value === RDF_TYPE ? "node_type" : pathTerm?.termType === "NamedNode" && path.key;
+    if (key && !projection.edgeKeys.has(key) && !constraints.some(([name]) => SEE_FOCUS.includes(name)))
+      clears.of = {
+        key,
+        required: !holdsForNothing,
+        seesValue: constraints.some(([name]) => !SEE_NO_VALUE.includes(name)),
+      };
     return clears;
   }
 }
@@ -102,48 +106,56 @@ function focusTerms({ kind, term }: Target, view: DatasetCore): Term[] {
 export function screen(shapes: ShapesGraph, projection: Projection, view: DatasetCore): Doubt[] {
   const compiler = new Screen(shapes, projection);
   const doubts: Doubt[] = [];
-  const check = (position: number, units: Unit[]): void => {
-    for (const { shape, clears } of units) {
+  const { nodes, twins } = projection.index;
+  const check = (position: number, units: Unit[]): boolean => {
+    const before = doubts.length;
+    for (const { shape, clears } of units)
       if (!clears(position)) doubts.push({ focus: projection.termAt(position), shape });
-    }
+    return doubts.length === before;
   };
-  const byType = new Map<string, number[]>();
-  for (const position of projection.subjects()) {
-    for (const type of projection.typesAt(position)) append(byType, type, position);
+  const unitsOf = (type: string): Unit[] => {
+    const targets = shapes.targets.filter(
+      ({ kind, term }) => kind === "targetClass" && isA(type, termName(term.value) ?? term.value),
+    );
+    return [...new Set(targets.map(({ shape }) => shape))].flatMap((shape) => compiler.unitsOf(shape));
+  };
+  /** A node has few of the properties that it may have, and often the value that was cleared last, so it goes by those. */
+  const checkerOf = (type: string): ((position: number) => void) => {
+    const all = unitsOf(type);
+    const others = all.filter(({ clears }) => !clears.of);
+    const groups = [...groupBy(all, ({ clears }) => clears.of?.key)].map(([key, units]) => {
+      const some = (flag: "required" | "seesValue"): boolean => units.some(({ clears }) => clears.of?.[flag]);
+      return { key, units, required: some("required"), seesValue: some("seesValue"), cleared: {} as unknown };
+    });
+    const byKey = new Map(groups.map((group) => [group.key, group]));
+    const required = groups.filter((group) => group.required);
+    return (position) => {
+      if (twins.size > 0 && twins.has(position)) return void check(position, all);
+      check(position, others);
+      const node = nodes[position];
+      let missing = required.length;
+      for (const key in node) {
+        const group = byKey.get(key);
+        if (!group) continue;
+        if (group.required) missing--;
+        const value = !group.seesValue && hasId(node[key]) ? ANY_TEXT : node[key];
+        if (value !== group.cleared && check(position, group.units)) group.cleared = value;
+      }
+      if (missing > 0) for (const { units } of required) check(position, units);
+    };
+  };
+  const checkers = new Map<string, (position: number) => void>();
+  for (let position = 0; position < nodes.length; position++) {
+    if (!projection.isSubject(position)) continue;
+    for (const type of projection.typesAt(position))
+      (checkers.get(type) ?? ensure(checkers, type, () => checkerOf(type)))(position);
   }
-  const unitsByType = new Map([...byType.keys()].map((type) => [type, new Set<Unit>()]));
-
-  for (const shape of shapes.subjects) {
-    const targets = shapes.isDeactivated(shape) ? [] : shapes.targetsOf(shape);
-    const units = targets.length > 0 ? compiler.unitsOf(shape) : [];
-    for (const target of targets) {
-      if (target.kind === "targetClass") {
-        const wanted = termName(target.term.value);
-        for (const [type, all] of unitsByType) {
-          if (wanted !== undefined && isA(type, wanted)) for (const unit of units) all.add(unit);
-        }
-        continue;
-      }
-      for (const focus of new Map(focusTerms(target, view).map((term) => [termKey(term), term])).values()) {
-        const position = projection.positionOf(focus);
-        if (position === undefined) doubts.push({ focus, shape });
-        else check(position, units);
-      }
-    }
-  }
-  for (const [type, positions] of byType) {
-    const units = [...(unitsByType.get(type) ?? [])];
-    // A node has few of the properties that it may have, so it is cheaper to go by those.
-    const byKey = groupBy(units, ({ clears }) => clears.key);
-    const others = units.filter(({ clears }) => clears.key === undefined);
-    const { nodes, twins } = projection.index;
-    for (const position of positions) {
-      const hasTwins = twins.size > 0 && twins.has(position);
-      check(position, hasTwins ? units : others);
-      for (const key in hasTwins ? undefined : nodes[position]) {
-        const ofKey = byKey.get(key);
-        if (ofKey) check(position, ofKey);
-      }
+  for (const target of shapes.targets.filter(({ kind }) => kind !== "targetClass")) {
+    const units = compiler.unitsOf(target.shape);
+    for (const focus of new Map(focusTerms(target, view).map((term) => [termKey(term), term])).values()) {
+      const position = projection.positionOf(focus);
+      if (position === undefined) doubts.push({ focus, shape: target.shape });
+      else check(position, units);
     }
   }
   return doubts;

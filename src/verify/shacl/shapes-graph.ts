@@ -17,17 +17,39 @@ export function shaclName(iri: string): string | undefined {
   return iri.startsWith(SH) ? iri.slice(SH.length) : undefined;
 }
 
+interface Subject {
+  term: Term;
+  objects: Map<string, Term[]>;
+  parameters: [name: string, value: Term][];
+}
+
+const [FIRST, REST, NIL] = [`${PREFIXES.rdf}first`, `${PREFIXES.rdf}rest`, `${PREFIXES.rdf}nil`];
+
 /** Look-ups in the triples of some shapes. */
 export class ShapesGraph {
   readonly quads: readonly Quad[];
-  private readonly bySubject = new Map<string, { term: Term; objects: Map<string, Term[]> }>();
+  /** Each target of an active shape. */
+  readonly targets: (Target & { shape: Term })[];
+  private readonly bySubject = new Map<string, Subject>();
+  /** The same by the very terms of the triples, which spares making a key. */
+  private readonly byTerm = new Map<Term, Subject | undefined>();
 
   constructor(quads: readonly Quad[]) {
     this.quads = quads;
-    for (const { subject, predicate, object } of quads) {
-      const { objects } = ensure(this.bySubject, termKey(subject), () => ({ term: subject, objects: new Map() }));
-      append(objects, predicate.value, object);
+    for (const { subject: term, predicate, object } of quads) {
+      const subject = ensure(this.bySubject, termKey(term), () => ({ term, objects: new Map(), parameters: [] }));
+      append(subject.objects, predicate.value, object);
+      const name = shaclName(predicate.value);
+      if (name !== undefined) subject.parameters.push([name, object]);
     }
+    for (const { subject, object } of quads)
+      for (const term of [subject, object]) this.byTerm.set(term, this.about(term));
+    const active = this.subjects.filter((shape) => !this.isDeactivated(shape));
+    this.targets = active.flatMap((shape) => this.targetsOf(shape).map((target) => ({ ...target, shape })));
+  }
+
+  private about(term: Term): Subject | undefined {
+    return this.byTerm.get(term) ?? this.bySubject.get(termKey(term));
   }
 
   get subjects(): Term[] {
@@ -35,31 +57,28 @@ export class ShapesGraph {
   }
 
   has(subject: Term): boolean {
-    return this.bySubject.has(termKey(subject));
+    return this.about(subject) !== undefined;
   }
 
   objects(subject: Term, predicate: string): Term[] {
-    return this.bySubject.get(termKey(subject))?.objects.get(predicate) ?? [];
+    return this.about(subject)?.objects.get(predicate) ?? [];
   }
 
   /** The first value of a SHACL property. */
   one(subject: Term, name: string): Term | undefined {
-    return this.objects(subject, SH + name)[0];
+    return this.parameters(subject).find(([each]) => each === name)?.[1];
   }
 
   /** A subject's SHACL properties, by name, one entry a value. */
-  parameters(subject: Term): [name: string, value: Term][] {
-    return [...(this.bySubject.get(termKey(subject))?.objects ?? [])].flatMap(([predicate, values]) => {
-      const name = shaclName(predicate);
-      return name === undefined ? [] : values.map((value): [string, Term] => [name, value]);
-    });
+  parameters(subject: Term): Subject["parameters"] {
+    return this.about(subject)?.parameters ?? [];
   }
 
   /** `undefined` unless `head` starts a well-formed RDF list. */
   list(head: Term): Term[] | undefined {
     const members: Term[] = [];
-    for (let at = head; at.value !== `${PREFIXES.rdf}nil`; ) {
-      const [first, rest] = [this.objects(at, `${PREFIXES.rdf}first`), this.objects(at, `${PREFIXES.rdf}rest`)];
+    for (let at = head; at.value !== NIL; ) {
+      const [first, rest] = [this.objects(at, FIRST), this.objects(at, REST)];
       if (first.length !== 1 || rest.length !== 1 || members.length > this.quads.length) return undefined;
       members.push(first[0] as Term);
       at = rest[0] as Term;

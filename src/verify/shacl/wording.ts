@@ -6,10 +6,10 @@ import { DATATYPES, PREFIXES } from "../../rdf/terms.ts";
 import type { FindingCode } from "../codes.ts";
 import type { FindingWriter } from "../findings.ts";
 import type { Finding } from "../report.ts";
-import type { Result } from "./engines.ts";
 import type { Shapes } from "./load-shapes.ts";
 import { describePath, localName } from "./paths.ts";
 import { type ShapesGraph, shaclName } from "./shapes-graph.ts";
+import type { Result } from "./validator.ts";
 
 interface Rule {
   /** What is said of the node. */
