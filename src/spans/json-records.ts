@@ -41,24 +41,20 @@ function describeRecord(record: unknown): string {
   return keys.length > 0 ? `an object with the keys ${keys.join(", ")}` : "an empty object";
 }
 
-function rowsOfRecord([record, container]: Found): (() => SpanRow)[] {
-  try {
-    if (container) return container.rows(record as JsonObject);
-    throw new InputError(`not a span, but ${describeRecord(record)}; ${HOW_TO_EXPORT}`);
-  } catch (error) {
-    return [
-      () => {
-        throw error;
-      },
-    ];
-  }
-}
-
 /** The spans in `value`, which was parsed from `text`. Each function gives a row or throws `InputError`. */
-export function rowsOfJson(value: unknown, text: string): (() => SpanRow)[] {
+export function* rowsOfJson(value: unknown, text: string): Generator<() => SpanRow> {
   let records = findRecords(value, []);
   if (records.some(([record, container]) => container?.isLossy?.(record as JsonObject, text))) {
     records = findRecords(parseLossless(text), []);
   }
-  return records.length === 1 ? rowsOfRecord(records[0] as Found) : records.flatMap(rowsOfRecord);
+  for (const [record, container] of records) {
+    try {
+      if (!container) throw new InputError(`not a span, but ${describeRecord(record)}; ${HOW_TO_EXPORT}`);
+      yield* container.rows(record as JsonObject);
+    } catch (error) {
+      yield () => {
+        throw error;
+      };
+    }
+  }
 }

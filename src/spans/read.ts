@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { checkOptions } from "../base/check.ts";
 import { InputError } from "../base/errors.ts";
-import { parseItem, readJsonItems } from "../base/json-items.ts";
+import { type JsonItem, parseItem, readJsonItems } from "../base/json-items.ts";
 import { type FileName, fileNameSchema, openSource, pathOf, readAll, type Source } from "../base/source.ts";
 import { LIST_KEYS, rowsOfJson } from "./json-records.ts";
 import type { SpanRow } from "./row.ts";
@@ -24,26 +24,36 @@ export async function readSpans(source: Source, take: (span: Span) => void, { on
   let spans = 0;
   let firstError: InputError | undefined;
 
-  function attempt<T>(step: () => T, line?: number): T | undefined {
-    try {
-      return step();
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      const located = error.at({ file, line });
-      if (!onInvalid) throw located;
-      firstError ??= located;
-      onInvalid(located);
-      return undefined;
-    }
+  function reject(error: unknown, line?: number): void {
+    if (!(error instanceof InputError)) throw error;
+    const located = error.at({ file, line });
+    if (!onInvalid) throw located;
+    firstError ??= located;
+    onInvalid(located);
   }
 
-  function takeRows(rows: Iterable<() => SpanRow> | undefined, line?: number): void {
-    for (const row of rows ?? []) {
-      const span = attempt(() => new Span(row()), line);
-      if (!span) continue;
+  function takeRows(rows: Iterable<() => SpanRow>, line?: number): void {
+    for (const row of rows) {
+      let span: Span;
+      try {
+        span = new Span(row());
+      } catch (error) {
+        reject(error, line);
+        continue;
+      }
       spans++;
       take(span);
     }
+  }
+
+  function takeItem(item: JsonItem): void {
+    let value: unknown;
+    try {
+      value = parseItem(item, file);
+    } catch (error) {
+      reject(error, item.line);
+    }
+    if (value !== undefined) takeRows(rowsOfJson(value, item.text), item.line);
   }
 
   try {
@@ -51,12 +61,7 @@ export async function readSpans(source: Source, take: (span: Span) => void, { on
     if (isProtobuf(source)) takeRows(await readProtobuf(source));
     else {
       assertJson(source);
-      await readJsonItems(source, LIST_KEYS, (item) =>
-        takeRows(
-          attempt(() => rowsOfJson(parseItem(item, file), item.text), item.line),
-          item.line,
-        ),
-      );
+      await readJsonItems(source, LIST_KEYS, takeItem);
     }
   } catch (error) {
     throw error instanceof InputError ? error.at({ file }) : error;

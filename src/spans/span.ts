@@ -1,5 +1,3 @@
-import { z } from "zod";
-import { checkInput } from "../base/check.ts";
 import { InputError } from "../base/errors.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
 import { MAX_NESTING } from "../base/limits.ts";
@@ -16,29 +14,7 @@ export interface SpanLink {
   attributes: Attributes;
 }
 
-const id = z.string().min(1, "is empty");
-const text = z.string().nullish();
-const attributeMap = z.custom<JsonObject>(isObject, "expected an object of attributes").nullish();
-const rowSchema = z.object({
-  TraceId: id,
-  SpanId: id,
-  ParentSpanId: text,
-  SpanName: z.string(),
-  ServiceName: text,
-  ScopeName: text,
-  StatusMessage: text,
-  SpanAttributes: attributeMap,
-  ResourceAttributes: attributeMap,
-});
-
-const NO_ATTRIBUTES: Attributes = Object.freeze({});
-
-function isNested(attributes: unknown): boolean {
-  for (const key in attributes as Attributes) {
-    if (isObject((attributes as Attributes)[key])) return true;
-  }
-  return false;
-}
+export const NO_ATTRIBUTES: Attributes = Object.freeze({});
 
 function flattenInto(flat: Attributes, object: JsonObject, prefix: string, depth: number): Attributes {
   for (const key in object) {
@@ -56,13 +32,27 @@ function flattenInto(flat: Attributes, object: JsonObject, prefix: string, depth
 /** A JSON column gives dotted keys as nested objects. */
 function flatten(attributes: unknown): Attributes {
   if (!isObject(attributes)) return NO_ATTRIBUTES;
-  return isNested(attributes) ? flattenInto(Object.create(null), attributes, "", MAX_NESTING) : attributes;
+  for (const key in attributes) {
+    if (isObject(attributes[key])) return flattenInto(Object.create(null), attributes, "", MAX_NESTING);
+  }
+  return attributes;
 }
 
 function unreadable(column: string, value: unknown, expected: string): InputError {
   const shown = typeof value === "object" ? "" : ` ${JSON.stringify(String(value).slice(0, 40))}`;
   const problem = value === undefined || value === null ? "is missing" : `${shown} is not ${expected}`.trim();
   return new InputError(`not a valid span row: ${column} ${problem}`);
+}
+
+function textIn(column: string, value: unknown): string {
+  if (typeof value !== "string") throw unreadable(column, value, "a string");
+  if (value === "" && (column === "TraceId" || column === "SpanId")) throw unreadable(column, undefined, "an id");
+  return value;
+}
+
+function attributesIn(column: string, value: unknown): Attributes {
+  if (!isObject(value ?? NO_ATTRIBUTES)) throw unreadable(column, [value], "an object of attributes");
+  return flatten(value);
 }
 
 function toDuration(value: unknown): number {
@@ -89,24 +79,25 @@ export class Span {
   readonly attributes: Attributes;
   readonly resource: Attributes;
   readonly row: SpanRow;
+  #events: SpanEvent[] | undefined;
 
   constructor(row: SpanRow) {
-    const columns = checkInput(rowSchema, row, "span row");
+    if (!isObject(row)) throw new InputError("not a valid span row: expected an object");
+    this.traceId = textIn("TraceId", row.TraceId);
+    this.spanId = textIn("SpanId", row.SpanId);
+    const parent = textIn("ParentSpanId", row.ParentSpanId ?? "");
+    this.parentSpanId = /^(0{16}|\0*)$/.test(parent) ? undefined : parent;
+    this.name = textIn("SpanName", row.SpanName);
+    this.scope = textIn("ScopeName", row.ScopeName ?? "");
+    this.statusMessage = textIn("StatusMessage", row.StatusMessage ?? "") || undefined;
+    this.attributes = attributesIn("SpanAttributes", row.SpanAttributes);
+    this.resource = attributesIn("ResourceAttributes", row.ResourceAttributes);
     const start = toMicros(row.Timestamp);
     if (start === undefined)
       throw unreadable("Timestamp", row.Timestamp, "YYYY-MM-DD hh:mm:ss, ISO 8601 or an epoch number");
-    this.traceId = columns.TraceId;
-    this.spanId = columns.SpanId;
-    this.parentSpanId =
-      columns.ParentSpanId && !/^(0{16}|\0+)$/.test(columns.ParentSpanId) ? columns.ParentSpanId : undefined;
-    this.name = columns.SpanName;
-    this.scope = columns.ScopeName ?? "";
     this.start = start;
     this.durationNanos = toDuration(row.Duration);
-    this.statusMessage = columns.StatusMessage || undefined;
-    this.attributes = flatten(columns.SpanAttributes);
-    this.resource = flatten(columns.ResourceAttributes);
-    const service = columns.ServiceName || this.resource["service.name"];
+    const service = textIn("ServiceName", row.ServiceName ?? "") || this.resource["service.name"];
     this.service = typeof service === "string" && service !== "" ? service : undefined;
     this.row = row;
   }
@@ -120,7 +111,10 @@ export class Span {
   }
 
   get events(): SpanEvent[] {
-    return this.nested("Events", "Name").map(([name, attributes]) => ({ name, attributes }));
+    const { row } = this;
+    const hasAny = row.Events ?? row["Events.Name"] ?? row.EventsName;
+    this.#events ??= hasAny ? this.nested("Events", "Name").map(([name, attributes]) => ({ name, attributes })) : [];
+    return this.#events;
   }
 
   get links(): SpanLink[] {

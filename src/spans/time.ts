@@ -8,10 +8,17 @@ const EPOCH = /^(\d{1,19})(?:\.(\d+))?$/;
 /** A point in time without loss: Unix seconds, and the digits after the point. */
 type Instant = [seconds: number, fraction: string];
 
+/** The number that the first `length` digits make, with zeros for those that are missing. `Number` is far slower. */
+function digitsOf(text = "", length = text.length): number {
+  let number = 0;
+  for (let at = 0; at < length; at++) number = number * 10 + (at < text.length ? text.charCodeAt(at) - 0x30 : 0);
+  return number;
+}
+
 function fromDateTime(text: string): Instant | undefined {
   const match = DATE_TIME.exec(text);
   if (!match) return undefined;
-  const part = (index: number): number => Number(match[index] ?? 0);
+  const part = (index: number): number => digitsOf(match[index]);
   const [month, day, hour, minute, second] = [part(2) - 1, part(3), part(4), part(5), part(6)];
   const midnight = Date.UTC(part(1), month, day);
   if (month < 0 || month > 11 || day < 1 || hour > 23 || minute > 59 || second > 60) return undefined;
@@ -37,12 +44,12 @@ function toInstant(value: unknown): Instant | undefined {
 /** Reads a date and time, which without a zone is UTC and never local, or an epoch number. */
 export function toMicros(value: unknown): Micros | undefined {
   const instant = toInstant(value);
-  return instant && instant[0] * 1e6 + Math.round(Number(instant[1].slice(0, 9).padEnd(9, "0")) / 1000);
+  return instant && instant[0] * 1e6 + Math.round(digitsOf(instant[1], 9) / 1000);
 }
 
 export function toNanos(value: unknown): bigint | undefined {
   const instant = toInstant(value);
-  return instant && BigInt(instant[0]) * 1_000_000_000n + BigInt(instant[1].slice(0, 9).padEnd(9, "0"));
+  return instant && BigInt(instant[0]) * 1_000_000_000n + BigInt(digitsOf(instant[1], 9));
 }
 
 /** ClickHouse's spelling of a `DateTime64(9)` in UTC. */

@@ -1,13 +1,11 @@
 /** Google's Agent Development Kit: the spans that it adds to the GenAI conventions, and where it keeps its content. */
 
-import { dig } from "../../base/json.ts";
 import type { Span } from "../../spans/span.ts";
 import { asObject } from "../read/values.ts";
-import { type Dialect, type Reading, SKIP } from "./handler.ts";
+import { type Dialect, json, type Reading, SKIP } from "./handler.ts";
 
 const ARGUMENTS = "gcp.vertex.agent.tool_call_args";
-
-const request = ({ attributes }: Span): unknown => asObject(attributes["gcp.vertex.agent.llm_request"]);
+const REQUEST = "gcp.vertex.agent.llm_request";
 
 function transfer({ attributes }: Span): Reading {
   const target = asObject(attributes[ARGUMENTS]);
@@ -34,9 +32,9 @@ export const googleAdk: Dialect = {
   ],
   fields: {
     llm: {
-      instructions: [(span) => dig(request(span), "config", "system_instruction")],
-      input: [(span) => dig(request(span), "contents")],
-      output: [({ attributes }) => asObject(attributes["gcp.vertex.agent.llm_response"])?.content],
+      instructions: [json(REQUEST, "config", "system_instruction")],
+      input: [json(REQUEST, "contents")],
+      output: [json("gcp.vertex.agent.llm_response", "content")],
     },
     tool: { success: [threw], input: [ARGUMENTS], output: ["gcp.vertex.agent.tool_response"] },
   },

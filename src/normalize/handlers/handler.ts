@@ -1,4 +1,6 @@
+import { dig } from "../../base/json.ts";
 import type { Span } from "../../spans/span.ts";
+import { asJson } from "../read/values.ts";
 
 export const RECORD_KINDS = ["agent", "llm", "tool", "processing", "handoff", "graph", "session", "skip"] as const;
 
@@ -99,8 +101,8 @@ export interface Handler {
   read(span: Span): Reading | undefined;
 }
 
-/** An attribute's key, or a function for what takes more than a look-up. */
-export type FieldSource = string | ((span: Span) => unknown);
+/** An attribute's key, or a function for what takes more than a look-up. One with a `key` is asked only of spans that have it. */
+export type FieldSource = string | (((span: Span) => unknown) & { key?: string });
 
 export type FieldSources = { [Field in keyof Fields]?: FieldSource[] };
 
@@ -127,9 +129,19 @@ export const GUARDRAIL: Reading = Object.freeze({ kind: "processing", name: "gua
 
 export const UNNAMED_AGENT = "unnamed-agent";
 
+/** What `read` makes of an attribute, on the spans that have it. */
+export function from(key: string, read: (value: unknown, span: Span) => unknown): FieldSource {
+  return Object.assign((span: Span) => read(span.attributes[key], span), { key });
+}
+
+/** The value at a path in an attribute's JSON. */
+export function json(key: string, ...path: (string | number)[]): FieldSource {
+  return from(key, (value) => dig(asJson(value), ...path));
+}
+
 /** True of a span that has the attribute. */
 export function flag(key: string): FieldSource {
-  return ({ attributes }) => (attributes[key] === undefined || attributes[key] === "" ? undefined : true);
+  return from(key, (value) => (value === undefined || value === "" ? undefined : true));
 }
 
 const OTHER_CONVENTIONS = [

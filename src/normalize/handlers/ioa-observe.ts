@@ -33,6 +33,11 @@ function handoffSources(span: Span): string[] {
   return [...(asTexts(span.attributes["ioa_observe.handoff.source.span_ids"]) ?? []), ...linked];
 }
 
+function ownerNames({ attributes }: Span): unknown[] | undefined {
+  const names = [attributes.agent_id, attributes["ioa_observe.workflow.name"], attributes["gen_ai.agent.name"]];
+  return names.some((name) => name !== undefined) ? names : undefined;
+}
+
 const entity = {
   name: ["ioa_observe.entity.name"],
   description: ["ioa_observe.entity.description"],
@@ -59,10 +64,7 @@ export const ioaObserve: Dialect = {
       success: ["execution.success"],
       ownerSpanId: ["ioa_observe.agent.span_id"],
       ownerTraceId: ["ioa_observe.agent.trace_id"],
-      ownerNames: [
-        ({ attributes }) =>
-          ["agent_id", "ioa_observe.workflow.name", "gen_ai.agent.name"].map((key) => attributes[key]),
-      ],
+      ownerNames: [ownerNames],
     },
     agent: { ...entity, handoffSpanIds: [handoffSources] },
     tool: entity,

@@ -1,8 +1,15 @@
 /** Langfuse's SDKs. They mark a failure with a level, and leave the span's status unset. */
-import { dig, isObject } from "../../base/json.ts";
 import type { Span } from "../../spans/span.ts";
-import { asJson, asObject } from "../read/values.ts";
-import { type Dialect, EVALUATOR, embedding, type FieldSource, GUARDRAIL, type Reading, WRAPPER } from "./handler.ts";
+import {
+  type Dialect,
+  EVALUATOR,
+  embedding,
+  type FieldSource,
+  GUARDRAIL,
+  json,
+  type Reading,
+  WRAPPER,
+} from "./handler.ts";
 
 const INPUT = "langfuse.observation.input";
 const MODEL = "langfuse.observation.model.name";
@@ -23,18 +30,7 @@ function byType(span: Span): Reading {
 
 /** Each integration has its own keys. The total tells whether the parts are counted apart. */
 function tokens(...keys: string[]): FieldSource[] {
-  return [
-    ({ attributes }) => {
-      const details = asObject(attributes["langfuse.observation.usage_details"]);
-      return details && keys.map((key) => dig(details, ...key.split("."))).find((count) => count !== undefined);
-    },
-  ];
-}
-
-/** The messages stand alone, or beside the tools that the model may call. */
-function messages({ attributes }: Span): unknown {
-  const input = asJson(attributes[INPUT]);
-  return isObject(input) ? input.messages : undefined;
+  return keys.map((key) => json("langfuse.observation.usage_details", ...key.split(".")));
 }
 
 export const langfuse: Dialect = {
@@ -53,7 +49,8 @@ export const langfuse: Dialect = {
     },
     llm: {
       responseModel: [MODEL],
-      input: [messages],
+      // The messages stand alone, or beside the tools that the model may call.
+      input: [json(INPUT, "messages")],
       inputTokens: tokens("input", "input_tokens", "prompt_tokens"),
       outputTokens: tokens("output", "output_tokens", "completion_tokens"),
       totalTokens: tokens("total", "total_tokens"),

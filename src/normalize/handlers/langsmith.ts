@@ -2,7 +2,7 @@
 import { dig } from "../../base/json.ts";
 import type { Span } from "../../spans/span.ts";
 import { asJson } from "../read/values.ts";
-import { type Dialect, embedding, type Reading, WRAPPER } from "./handler.ts";
+import { type Dialect, embedding, type FieldSource, from, type Reading, WRAPPER } from "./handler.ts";
 
 function byKind({ attributes }: Span): Reading | undefined {
   const kind = attributes["langsmith.span.kind"];
@@ -12,20 +12,18 @@ function byKind({ attributes }: Span): Reading | undefined {
   return kind === "chain" || kind === "prompt" || kind === "parser" ? WRAPPER : undefined;
 }
 
-type Lookup = (span: Span) => unknown;
-
-function within(key: string, ...path: (string | number)[]): Lookup {
-  return ({ attributes }) => attributes["langsmith.span.kind"] && dig(asJson(attributes[key]), ...path);
+function within(key: string, ...path: (string | number)[]): FieldSource {
+  return from("langsmith.span.kind", (kind, { attributes }) => kind && dig(asJson(attributes[key]), ...path));
 }
 
-const prompt = (...path: (string | number)[]): Lookup => within("gen_ai.prompt", ...path);
-const completion = (...path: (string | number)[]): Lookup => within("gen_ai.completion", ...path);
+const prompt = (...path: (string | number)[]): FieldSource => within("gen_ai.prompt", ...path);
+const completion = (...path: (string | number)[]): FieldSource => within("gen_ai.completion", ...path);
 
 /** LangChain records a batch of conversations, and a wrapped client one. */
-function conversation(span: Span): unknown {
-  const messages = prompt("messages")(span);
+const conversation = from("langsmith.span.kind", (kind, { attributes }) => {
+  const messages = kind && dig(asJson(attributes["gen_ai.prompt"]), "messages");
   return Array.isArray(messages) ? messages.flat() : undefined;
-}
+});
 
 export const langSmith: Dialect = {
   name: "langsmith",

@@ -5,17 +5,8 @@ import { toMessages, toolCallPart } from "../read/messages.ts";
 import { mentionsServerTool } from "../read/server-tools.ts";
 import { withoutGeneratedId } from "../read/spellings.ts";
 import { asJson, asObject, asText, indexedAttributes, membersOf } from "../read/values.ts";
-import {
-  type Dialect,
-  EVALUATOR,
-  embedding,
-  type FieldSource,
-  type FieldSources,
-  GUARDRAIL,
-  type Reading,
-  SKIP,
-  WRAPPER,
-} from "./handler.ts";
+import type { Dialect, FieldSource, FieldSources, Reading } from "./handler.ts";
+import { EVALUATOR, embedding, from, GUARDRAIL, json, SKIP, WRAPPER } from "./handler.ts";
 
 /** The OpenAI Agents instrumentation gives the kind AGENT to the span around a whole trace too, under any name. */
 function wrapsTrace({ scope, attributes }: Span): boolean {
@@ -94,11 +85,10 @@ function messages(prefix: string, role: string): FieldSource {
 }
 
 /** LangChain's own record of an answer. In JavaScript it is often the only one with the tool calls. */
-function generation({ attributes }: Span): unknown {
-  const output = attributes["output.value"];
-  return typeof output === "string" && output.startsWith('{"generations"')
-    ? dig(asJson(output), "generations", 0, 0)
-    : undefined;
+function generation(...path: string[]): FieldSource {
+  return from("output.value", (output) =>
+    asText(output)?.startsWith('{"generations"') ? dig(asJson(output), "generations", 0, 0, ...path) : undefined,
+  );
 }
 
 /** The messages leave out the tools that the provider ran, which only the whole response has. */
@@ -109,11 +99,9 @@ function responseWithServerTools({ attributes }: Span): unknown {
   return toMessages(response) && response;
 }
 
-function parameter(...names: string[]): FieldSource {
-  return ({ attributes }) => {
-    const parameters = asObject(attributes["llm.invocation_parameters"]);
-    return names.map((name) => parameters?.[name]).find((value) => value !== undefined);
-  };
+function modelIn(parameters: unknown): unknown {
+  const { model, model_name, model_id } = asObject(parameters) ?? {};
+  return [model, model_name, model_id].find((value) => value !== undefined);
 }
 
 const values: FieldSources = { input: ["input.value"], output: ["output.value"] };
@@ -142,15 +130,15 @@ export const openInference: Dialect = {
     llm: {
       ...usage,
       // `llm.model_name` is the model that answered, wherever the instrumentation knows that.
-      name: [parameter("model", "model_name", "model_id")],
+      name: [from("llm.invocation_parameters", modelIn)],
       responseModel: ["llm.model_name"],
       provider: ["llm.provider", "llm.system"],
-      temperature: [parameter("temperature")],
-      finishReason: ["llm.finish_reason", (span) => dig(generation(span), "generation_info", "finish_reason")],
+      temperature: [json("llm.invocation_parameters", "temperature")],
+      finishReason: ["llm.finish_reason", generation("generation_info", "finish_reason")],
       input: [messages("llm.input_messages.", "user"), "input.value"],
       output: [
         responseWithServerTools,
-        (span) => dig(generation(span), "message"),
+        generation("message"),
         messages("llm.output_messages.", "assistant"),
         "output.value",
       ],

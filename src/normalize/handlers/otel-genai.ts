@@ -5,26 +5,17 @@ import type { Span, SpanEvent } from "../../spans/span.ts";
 import { toolCallPart } from "../read/messages.ts";
 import { isWrapperName, subjectOf } from "../read/spellings.ts";
 import { asJson, asText } from "../read/values.ts";
-import {
-  type Dialect,
-  EVALUATOR,
-  embedding,
-  type FieldSources,
-  GUARDRAIL,
-  type Reading,
-  SKIP,
-  UNNAMED_AGENT,
-  WRAPPER,
-} from "./handler.ts";
+import type { Dialect, FieldSources, Reading } from "./handler.ts";
+import { EVALUATOR, embedding, from, GUARDRAIL, json, SKIP, UNNAMED_AGENT, WRAPPER } from "./handler.ts";
 
 const MODEL_OPERATIONS = new Set(["chat", "generate_content", "text_completion", "call_llm"]);
 
 function byOperation({ name, attributes }: Span): Reading | undefined {
   const operation = asText(attributes["gen_ai.operation.name"]) ?? "";
   // The conventions name a span "{operation} {subject}".
-  const subject = name.startsWith(`${operation} `)
-    ? name.slice(operation.length + 1).replace(/^\[(.*)\]$/, "$1")
-    : undefined;
+  const rest =
+    name[operation.length] === " " && name.startsWith(operation) ? name.slice(operation.length + 1) : undefined;
+  const subject = rest?.startsWith("[") ? rest.replace(/^\[(.*)\]$/, "$1") : rest;
   if (MODEL_OPERATIONS.has(operation)) return { kind: "llm", defaultName: subject };
   switch (operation) {
     case "invoke_agent":
@@ -91,8 +82,8 @@ function choiceEvent(span: Span): unknown {
 }
 
 /** any-agent writes the answer's text, or a list of the tools that it asks for. */
-function anyAgentOutput({ attributes }: Span): unknown {
-  const output = asText(attributes["gen_ai.output"]);
+function anyAgentOutput(value: unknown): unknown {
+  const output = asText(value);
   const calls = asJson(output);
   if (!Array.isArray(calls) || dig(calls, 0, "tool.name") === undefined) return output;
   return {
@@ -150,11 +141,7 @@ export const otelGenAi: Dialect = {
       name: ["gen_ai.agent.name"],
       description: ["gen_ai.agent.description"],
       input: [...input, "mastra.agent_run.input"],
-      output: [
-        ...output,
-        "final_result",
-        ({ attributes }) => dig(asJson(attributes["mastra.agent_run.output"]), "text"),
-      ],
+      output: [...output, "final_result", json("mastra.agent_run.output", "text")],
     },
     llm: {
       ...usage,
@@ -171,7 +158,7 @@ export const otelGenAi: Dialect = {
       ],
       instructions: [content("gen_ai.system_instructions")],
       input,
-      output: [...output, anyAgentOutput],
+      output: [...output, from("gen_ai.output", anyAgentOutput)],
     },
     tool: {
       name: ["gen_ai.tool.name"],
@@ -188,7 +175,7 @@ export const otelGenAi: Dialect = {
         "gen_ai.tool.call.result",
         "tool_response",
         "anthropic.tool_result.content",
-        ({ attributes }) => asText(attributes["gen_ai.output"]),
+        from("gen_ai.output", asText),
         (span) => span.event("gen_ai.choice")?.message,
       ],
     },

@@ -2,7 +2,7 @@
 import { dig } from "../../base/json.ts";
 import type { Span } from "../../spans/span.ts";
 import { asCount, asJson, asObject, asText, asTexts, membersOf } from "../read/values.ts";
-import { type Dialect, embedding, type Reading, WRAPPER } from "./handler.ts";
+import { type Dialect, embedding, from, json, type Reading, WRAPPER } from "./handler.ts";
 
 const textOf = ({ attributes }: Span): unknown =>
   attributes["ai.response.text"] ?? attributes["ai.response.object"] ?? attributes["ai.result.text"];
@@ -48,13 +48,11 @@ function answer(span: Span): unknown {
     : { role: "assistant", content, tool_calls: membersOf(calls) };
 }
 
-function metadata(...path: string[]): (span: Span) => unknown {
-  return ({ attributes }) => dig(asJson(attributes["ai.response.providerMetadata"]), ...path);
-}
+const METADATA = "ai.response.providerMetadata";
 
 /** Before version 6 the count of input is Anthropic's own, which leaves out the cache. */
-function inputExcludesCache(span: Span): true | undefined {
-  const anthropic = metadata("anthropic")(span);
+function inputExcludesCache(metadata: unknown, span: Span): true | undefined {
+  const anthropic = dig(asJson(metadata), "anthropic");
   if (anthropic === undefined) return undefined;
   const recorded = asCount(span.attributes["ai.usage.inputTokens"] ?? span.attributes["ai.usage.promptTokens"]);
   const isVersion4 = dig(anthropic, "cacheReadInputTokens") !== undefined;
@@ -78,15 +76,15 @@ export const vercelAi: Dialect = {
       cacheReadTokens: [
         "ai.usage.inputTokenDetails.cacheReadTokens",
         "ai.usage.cachedInputTokens",
-        metadata("anthropic", "usage", "cache_read_input_tokens"),
-        metadata("anthropic", "cacheReadInputTokens"),
+        json(METADATA, "anthropic", "usage", "cache_read_input_tokens"),
+        json(METADATA, "anthropic", "cacheReadInputTokens"),
       ],
       cacheWriteTokens: [
         "ai.usage.inputTokenDetails.cacheWriteTokens",
-        metadata("anthropic", "cacheCreationInputTokens"),
-        metadata("bedrock", "usage", "cacheWriteInputTokens"),
+        json(METADATA, "anthropic", "cacheCreationInputTokens"),
+        json(METADATA, "bedrock", "usage", "cacheWriteInputTokens"),
       ],
-      inputExcludesCache: [inputExcludesCache],
+      inputExcludesCache: [from(METADATA, inputExcludesCache)],
       reasoningTokens: ["ai.usage.outputTokenDetails.reasoningTokens", "ai.usage.reasoningTokens"],
       input: ["ai.prompt.messages"],
       output: [answer],

@@ -1,13 +1,16 @@
 import { z } from "zod";
 import { checkOptions } from "../../base/check.ts";
 import { ensure } from "../../base/collections.ts";
-import type { Span } from "../../spans/span.ts";
+import type { Attributes } from "../../spans/row.ts";
+import { NO_ATTRIBUTES, type Span } from "../../spans/span.ts";
 import { agentWorkIn, isNamedLikeWrapper, modelCall, toolCall } from "../handlers/general.ts";
 import { type Dialect, type Handler, type Match, RECORD_KINDS, type Reading } from "../handlers/handler.ts";
 import { DIALECTS, NAME_ORDER } from "../handlers/index.ts";
 import { type Facts, toFacts } from "./facts.ts";
-import { FIELD_NAMES, FieldReader } from "./fields.ts";
+import { FIELD_NAMES, type Lookup, lookupsOf, readFields } from "./fields.ts";
+import { HistoryReader } from "./histories.ts";
 import { type Outcome, readOutcome } from "./outcome.ts";
+import { planner } from "./plans.ts";
 import { asBoolean, asText } from "./values.ts";
 
 export const APPLICATION_KEYS = ["application_id", "application.id"];
@@ -72,28 +75,55 @@ function roleOf({ judges, unplaced }: Reading): SpanRole | undefined {
   return asBoolean(unplaced) ? "unplaced" : asBoolean(judges) ? "evaluator" : undefined;
 }
 
+interface Row extends Match, Pick<Handler, "read"> {
+  dialect: string;
+  byScope: Map<string, string>;
+}
+
+/** The rows and look-ups that can apply to a span with certain attributes. */
+interface Plan {
+  rows: Row[];
+  lookups: Record<string, Lookup[]>;
+}
+
 /** The handler table: the caller's rows, each dialect's, then the general one. The first row that matches and answers decides. */
 export class Dispatcher {
-  private readonly rows: { handler: Handler; dialect: string; byScope: Map<string, string> }[];
-  private readonly fields = new FieldReader(NAME_ORDER);
+  private readonly planFor: (attributes: Attributes) => Plan;
   private readonly sessionKeys: string[];
-  private readonly keepText: boolean;
+  private readonly histories: HistoryReader;
 
   constructor(handlers: readonly Handler[], sessionKeys: readonly string[], keepText: boolean) {
     const dialects: Dialect[] = [{ name: "custom", handlers: handlers.map(callersRow) }, ...DIALECTS];
-    this.rows = dialects.flatMap(({ name, handlers }) =>
-      handlers.map((handler) => ({ handler, dialect: name, byScope: new Map() })),
+    const rows = dialects.flatMap(({ name: dialect, handlers }) =>
+      handlers.map(
+        ({ match: { name, prefix, suffix, attribute }, read }): Row => ({
+          name,
+          prefix,
+          suffix,
+          attribute,
+          read,
+          dialect,
+          byScope: new Map(),
+        }),
+      ),
     );
+    const byKind = RECORD_KINDS.map((kind) => [kind, lookupsOf(kind, NAME_ORDER)] as const);
+    const keys = [...rows.map((row) => row.attribute), ...byKind.flatMap(([, all]) => all.map(({ key }) => key))];
+    this.planFor = planner(new Set(keys), (has) => ({
+      rows: rows.filter(({ attribute }) => has(attribute)),
+      lookups: Object.fromEntries(byKind.map(([kind, all]) => [kind, all.filter(({ key }) => has(key))])),
+    }));
     this.sessionKeys = sessionKeysWith(sessionKeys);
-    this.keepText = keepText;
+    this.histories = new HistoryReader(keepText);
   }
 
   read(span: Span): SpanRecord {
-    for (const { handler, dialect, byScope } of this.rows) {
-      const reading = matches(handler.match, span) ? handler.read(span) : undefined;
+    const plan = this.planFor(span.attributes);
+    for (const row of plan.rows) {
+      const reading = matches(row, span) ? row.read(span) : undefined;
       if (!reading) continue;
-      const instrumentation = ensure(byScope, span.scope, () => `${dialect} ${span.scope}`);
-      const facts = this.factsOf(span, reading, instrumentation);
+      const instrumentation = ensure(row.byScope, span.scope, () => `${row.dialect} ${span.scope}`);
+      const facts = this.factsOf(span, reading, instrumentation, plan);
       return facts ? { facts, role: roleOf(reading) } : this.readSkipped(span, reading, instrumentation);
     }
     return HOUSEKEEPING.some((match) => matches(match, span)) ? {} : this.readUnknown(span);
@@ -120,19 +150,21 @@ export class Dispatcher {
     return work === "step" ? { role: "unplaced" } : work === "run" ? { alone: { role: "unplaced" } } : {};
   }
 
-  private factsOf(span: Span, reading: Reading, instrumentation: string): Facts | undefined {
+  private factsOf(span: Span, reading: Reading, instrumentation: string, plan?: Plan): Facts | undefined {
     if (reading.kind === "skip") return undefined;
-    return toFacts(span, reading.kind, instrumentation, this.fields.read(span, reading), this.keepText);
+    const lookups = (plan ?? this.planFor(span.attributes)).lookups[reading.kind] ?? [];
+    return toFacts(span, reading.kind, instrumentation, readFields(span, reading, lookups), this.histories);
   }
 
   sessionOf({ attributes, resource }: Span): string | undefined {
-    for (const holder of [attributes, resource]) {
+    const idIn = (holder: Attributes): string | undefined => {
       for (const key of this.sessionKeys) {
         const id = asText(holder[key]);
         if (id !== undefined && (id !== NO_CONVERSATION || key === "session.id")) return id;
       }
-    }
-    return undefined;
+      return undefined;
+    };
+    return idIn(attributes) ?? (resource === NO_ATTRIBUTES ? undefined : idIn(resource));
   }
 
   applicationOf({ attributes, resource }: Span): string | undefined {

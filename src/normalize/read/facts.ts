@@ -2,6 +2,7 @@ import type { Span } from "../../spans/span.ts";
 import { type Fields, type RecordKind, UNNAMED_AGENT } from "../handlers/handler.ts";
 import { isFailedResult } from "./failed-result.ts";
 import { hasHiddenText } from "./hidden-text.ts";
+import type { HistoryReader } from "./histories.ts";
 import { type Outcome, readOutcome } from "./outcome.ts";
 import { argumentDigests, readConversation, readData, type Text, type ToolRequest, toText } from "./payload.ts";
 import { type ServerTool, serverToolsIn } from "./server-tools.ts";
@@ -59,19 +60,19 @@ export interface Facts extends Partial<Pick<Fields, (typeof PLAIN_FIELDS)[number
   client?: boolean;
 }
 
-function serverToolFacts(tool: ServerTool, instrumentation: string, keepText: boolean): Facts {
+function serverToolFacts(tool: ServerTool, instrumentation: string, histories: HistoryReader): Facts {
   const { name, id, input, output, failed } = tool;
   const facts: Facts = { kind: "tool", instrumentation, name, toolCallId: id, outcome: { success: !failed } };
-  if (addContent(facts, { input, output }, keepText)) facts.outcome = { success: false };
+  if (addContent(facts, { input, output }, histories)) facts.outcome = { success: false };
   return facts;
 }
 
 /** Says whether a tool's result is one of failure. */
-function addContent(facts: Facts, fields: Partial<Fields>, keepText: boolean): boolean {
+function addContent(facts: Facts, fields: Partial<Fields>, histories: HistoryReader): boolean {
+  if ((fields.input ?? fields.output ?? fields.instructions ?? fields.extra) === undefined) return false;
+  const { keepText } = histories;
   const talks = facts.kind === "llm" || facts.kind === "agent";
-  const input = talks
-    ? readConversation(fields.input, keepText, fields.instructions)
-    : readData(fields.input, keepText);
+  const input = talks ? histories.read(fields.input, fields.instructions) : readData(fields.input, keepText);
   const output = talks ? readConversation(fields.output, keepText) : readData(fields.output, keepText);
   const verbatim = (value: unknown): Text | undefined =>
     typeof value === "string"
@@ -84,7 +85,7 @@ function addContent(facts: Facts, fields: Partial<Fields>, keepText: boolean): b
   if (facts.kind === "llm" && input.systemPromptDigest) facts.systemPromptDigest = input.systemPromptDigest;
   const serverTools = facts.kind === "llm" && output.parts ? serverToolsIn(output.parts) : [];
   if (serverTools.length > 0)
-    facts.serverTools = serverTools.map((tool) => serverToolFacts(tool, facts.instrumentation, keepText));
+    facts.serverTools = serverTools.map((tool) => serverToolFacts(tool, facts.instrumentation, histories));
   if (facts.kind !== "tool") return false;
   facts.arguments = argumentDigests(input);
   facts.toolCallId ??= input.toolCallId ?? output.toolCallId;
@@ -106,8 +107,9 @@ export function toFacts(
   kind: Facts["kind"],
   instrumentation: string,
   fields: Partial<Fields>,
-  keepText: boolean,
+  histories: HistoryReader,
 ): Facts | undefined {
+  const { keepText } = histories;
   const name = nameOf(kind, fields);
   if (kind === "agent" && (name === undefined || (isWrapperName(name) && !fields.verbatim))) return undefined;
   const facts: Facts = { kind, instrumentation, name, outcome: readOutcome(span, fields, keepText) };
@@ -120,6 +122,6 @@ export function toFacts(
   const usesModel = kind === "processing" && (name === "embeddings" || name === "rerank");
   if (kind === "llm" || kind === "agent" || usesModel) facts.usage = readUsage(fields);
   if (kind === "agent") facts.client = span.isClient;
-  if (addContent(facts, fields, keepText) && facts.outcome.success) facts.outcome = { success: false };
+  if (addContent(facts, fields, histories) && facts.outcome.success) facts.outcome = { success: false };
   return facts;
 }

@@ -1,19 +1,23 @@
+import { ensure } from "../../base/collections.ts";
 import type { Span } from "../../spans/span.ts";
 import { toMicros } from "../../spans/time.ts";
-import {
-  type Dialect,
-  type FieldSource,
-  type Fields,
-  RECORD_KINDS,
-  type Reading,
-  type RecordKind,
-} from "../handlers/handler.ts";
+import type { Dialect, FieldSource, Fields, Reading, RecordKind } from "../handlers/handler.ts";
 import { asFinishReason, asProvider } from "./spellings.ts";
 import { asBoolean, asCount, asNumber, asText, asTexts } from "./values.ts";
 
 type Reader<T> = (value: unknown) => T | undefined;
 
 const asAnything: Reader<unknown> = (value) => (value === "" || value === null ? undefined : value);
+
+/** For the few short words that most spans repeat. */
+function memoized<T>(read: Reader<T>): Reader<T> {
+  const known = new Map<unknown, T | undefined>();
+  return (value) => {
+    if (typeof value !== "string" || value.length > 100) return read(value);
+    if (known.size > 1000) known.clear();
+    return known.get(value) ?? ensure(known, value, () => read(value));
+  };
+}
 
 const READERS: { [Field in keyof Fields]: Reader<Fields[Field]> } = {
   name: asText,
@@ -33,11 +37,11 @@ const READERS: { [Field in keyof Fields]: Reader<Fields[Field]> } = {
   judges: asBoolean,
   unplaced: asBoolean,
   wraps: asBoolean,
-  provider: asProvider,
+  provider: memoized(asProvider),
   responseModel: asText,
   responseId: asText,
   temperature: asNumber,
-  finishReason: asFinishReason,
+  finishReason: memoized(asFinishReason),
   inputTokens: asCount,
   outputTokens: asCount,
   totalTokens: asCount,
@@ -65,38 +69,46 @@ export const FIELD_NAMES = Object.keys(READERS) as (keyof Fields)[];
 
 const CALL_KINDS: readonly RecordKind[] = ["agent", "llm", "tool", "processing", "handoff"];
 
-type Lookup = [field: keyof Fields, sources: FieldSource[]];
+export interface Lookup {
+  field: keyof Fields;
+  read: Reader<unknown>;
+  source: FieldSource;
+  /** The attribute without which the source gives nothing. */
+  key: string | undefined;
+}
 
-/** Types a handler's reading, and fills what it leaves out from the names of all dialects, in their order. */
-export class FieldReader {
-  private readonly lookups: Map<RecordKind, Lookup[]>;
+/** Where the dialects keep the fields of a kind of record, in the order in which they are tried. */
+export function lookupsOf(kind: RecordKind, dialects: readonly Dialect[]): Lookup[] {
+  return FIELD_NAMES.flatMap((field) =>
+    dialects
+      .flatMap(({ fields }) => [fields?.[kind], CALL_KINDS.includes(kind) ? fields?.call : undefined])
+      .flatMap((sources) => sources?.[field] ?? [])
+      .map((source) => ({
+        field,
+        read: READERS[field],
+        source,
+        key: typeof source === "string" ? source : source.key,
+      })),
+  );
+}
 
-  constructor(dialects: readonly Dialect[]) {
-    const sourcesOf = (kind: RecordKind, field: keyof Fields): FieldSource[] =>
-      dialects.flatMap(({ fields }) => [
-        ...(fields?.[kind]?.[field] ?? []),
-        ...((CALL_KINDS.includes(kind) && fields?.call?.[field]) || []),
-      ]);
-    const lookupsOf = (kind: RecordKind): Lookup[] =>
-      FIELD_NAMES.map((field): Lookup => [field, sourcesOf(kind, field)]).filter(([, sources]) => sources.length > 0);
-    this.lookups = new Map(RECORD_KINDS.map((kind) => [kind, lookupsOf(kind)]));
+/** Types a handler's reading, and fills in what it leaves out. */
+export function readFields(span: Span, reading: Reading, lookups: Lookup[]): Partial<Fields> {
+  const fields: Record<string, unknown> = {};
+  for (const key in reading) {
+    if (key !== "kind") fields[key] = READERS[key as keyof Fields](reading[key as keyof Fields]);
   }
-
-  read(span: Span, reading: Reading): Partial<Fields> {
-    const fields: Record<string, unknown> = {};
-    for (const key in reading) {
-      if (key !== "kind") fields[key] = READERS[key as keyof Fields](reading[key as keyof Fields]);
-    }
-    for (const [field, sources] of this.lookups.get(reading.kind) ?? []) {
-      if (fields[field] !== undefined || reading[field] === null) continue;
-      for (const source of sources) {
-        const raw = typeof source === "string" ? span.attributes[source] : source(span);
-        const value = raw === undefined ? undefined : READERS[field](raw);
-        if (value === undefined) continue;
-        fields[field] = value;
-        break;
-      }
-    }
-    return fields;
+  let settled: string | undefined;
+  let tried: string | undefined;
+  for (const { field, read, source } of lookups) {
+    if (field !== tried && (fields[field] !== undefined || reading[field] === null)) settled = field;
+    tried = field;
+    if (field === settled) continue;
+    const raw = typeof source === "string" ? span.attributes[source] : source(span);
+    const value = raw === undefined ? undefined : read(raw);
+    if (value === undefined) continue;
+    fields[field] = value;
+    settled = field;
   }
+  return fields;
 }

@@ -77,9 +77,17 @@ function toPart(part: unknown): Part | undefined {
   return TEXT_TYPES.has(part.type) && typeof text === "string" ? toPart(text) : part;
 }
 
-export function toParts(content: unknown): Part[] {
+/** `flatMap` takes several times as long. */
+export function partsOf(messages: Message[]): Part[] {
+  const all: Part[] = [];
+  for (const { parts } of messages) for (const part of parts) all.push(part);
+  return all;
+}
+
+/** `parsed` is the content's JSON, where the caller has it already. */
+export function toParts(content: unknown, parsed?: unknown): Part[] {
   const listed =
-    typeof content === "string" && /^\[\s*\{\s*"(type|text|tool)/.test(content) ? asJson(content) : content;
+    typeof content === "string" && /^\[\s*\{\s*"(type|text|tool)/.test(content) ? (parsed ?? asJson(content)) : content;
   return (Array.isArray(listed) ? listed : [content]).map(toPart).filter((part) => part !== undefined);
 }
 
@@ -122,11 +130,14 @@ function opened(item: unknown): unknown {
   return item.object === "chat.completion" ? (dig(item.choices, 0, "message") ?? item) : item;
 }
 
+/** Such a list is read by other rules than its later pieces would be. */
+export const opensWithResponse = (list: unknown): boolean => Boolean(dig(list, 0, "object"));
+
 /** `undefined` unless the value is a message or a list of nothing but messages. */
 export function toMessages(value: unknown): Message[] | undefined {
   const messages: Message[] = [];
   const items = Array.isArray(value) ? value : [value];
-  for (const item of isObject(items[0]) && items[0].object ? items.flatMap(opened) : items) {
+  for (const item of opensWithResponse(items) ? items.flatMap(opened) : items) {
     const message = toMessage(typeof item === "string" && item !== value ? asJson(item) : item);
     if (!message) return undefined;
     messages.push(message);

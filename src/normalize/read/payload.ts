@@ -1,8 +1,8 @@
-import { hash } from "node:crypto";
+import { createHash, type Hash, hash } from "node:crypto";
 import { isObject, sortedJson } from "../../base/json.ts";
 import { openEnvelope } from "./envelopes.ts";
 import { hasHiddenText, isCutJson } from "./hidden-text.ts";
-import { type Message, type Part, toMessages, toParts } from "./messages.ts";
+import { type Message, opensWithResponse, type Part, partsOf, toMessages, toParts } from "./messages.ts";
 import { instructionsText, isText, joinPrompts, openingLength, openingText, requestText } from "./system-prompt.ts";
 import { asJson, asText } from "./values.ts";
 
@@ -30,6 +30,8 @@ export interface Payload {
   parts?: Part[];
   /** 12 hex digits. */
   systemPromptDigest?: string;
+  /** Of messages past the system prompt: the state from which the digest of a longer history goes on. */
+  hash?: Hash;
 }
 
 function digestOf(text: string): string {
@@ -54,9 +56,8 @@ function serialize(value: unknown): string {
  * Equal for equal messages, as their JSON is, and far cheaper to make: lengths stand in for the escaping of long texts,
  * and `openingDigest` for the text of the system messages at the start, which is then hashed only once.
  */
-function spelling(messages: Message[], openingDigest = ""): string {
+function spelling(messages: Message[], opening: number, openingDigest = ""): string {
   let spelt = openingDigest;
-  let opening = openingLength(messages);
   for (const { role, parts } of messages) {
     const hashed = opening-- > 0;
     spelt += `\0${role.length}:${role}`;
@@ -73,17 +74,29 @@ function spelling(messages: Message[], openingDigest = ""): string {
 
 /** A lone text message is its text; anything else is a JSON list of GenAI messages. */
 function fromMessages(messages: Message[], keep: boolean, openingDigest: string | undefined): Payload {
-  const parts = messages.flatMap((message) => message.parts);
+  const parts = partsOf(messages);
   const [only] = parts;
   if (!only) return {};
   const lone = parts.length === 1 && only.type === "text" ? asText(only.content) : undefined;
-  const digest = digestOf(lone ?? spelling(messages, openingDigest));
+  const opening = openingLength(messages);
+  const spelt = lone ?? spelling(messages, opening, openingDigest);
+  const goesOn = messages.length > 1 && parts.length > 1 && opening < messages.length;
+  const hash = goesOn ? createHash("sha1").update(spelt) : undefined;
+  const digest = hash?.copy().digest("base64") ?? digestOf(spelt);
   const requests = parts
     .filter((part) => part.type === "tool_call")
     .map(({ id, name }) => ({ id, name }) as ToolRequest);
   const text: Text = keep ? { digest, text: lone ?? serialize(messages) } : { digest };
   if (hasHiddenText(parts)) text.opaque = "hidden";
-  return { text, requests, parts };
+  return { text, requests, parts, hash };
+}
+
+/** What `readConversation` gives for a history with further messages. It uses up `hash`. */
+export function withMessages({ text: before, systemPromptDigest }: Payload, hash: Hash, more: Message[]): Payload {
+  const text: Text = { digest: hash.update(spelling(more, 0)).copy().digest("base64") };
+  if (before?.text) text.text = `${before.text.slice(0, -1)},${serialize(more).slice(1)}`;
+  if (before?.opaque || hasHiddenText(partsOf(more))) text.opaque = "hidden";
+  return { text, systemPromptDigest, hash };
 }
 
 function isBlank(value: unknown): boolean {
@@ -121,21 +134,20 @@ function withPrompt(payload: Payload, digest: string | undefined): Payload {
 export function readConversation(raw: unknown, keep: boolean, instructions?: unknown): Payload {
   const parsed = asJson(raw);
   const messages = toMessages(parsed) ?? (isBlank(raw) ? [] : undefined);
-  const apart = isBlank(instructions) ? "" : instructionsText(instructions);
+  const given = isBlank(instructions) ? undefined : asJson(instructions);
+  const apart = isBlank(instructions) ? "" : instructionsText(instructions, given);
   if (!messages) return withPrompt(fromValue(raw, parsed, keep), digestOfPrompt(apart || requestText(parsed)));
   const prompt = joinPrompts(apart, openingText(messages));
-  if (!isBlank(instructions) && messages[0]?.role !== "system") {
+  if (!isBlank(instructions) && messages[0]?.role !== "system")
     messages.unshift({
       role: "system",
-      parts: toParts(typeof instructions === "string" ? instructions : asJson(instructions)),
+      parts: toParts(typeof instructions === "string" ? instructions : given, given),
     });
-  }
   const opening = openingText(messages);
   const openingDigest = digestOfPrompt(opening);
-  return withPrompt(
-    fromMessages(messages, keep, openingDigest),
-    prompt === opening ? openingDigest : digestOfPrompt(prompt),
-  );
+  const payload = fromMessages(messages, keep, openingDigest);
+  if (opensWithResponse(parsed)) payload.hash = undefined;
+  return withPrompt(payload, prompt === opening ? openingDigest : digestOfPrompt(prompt));
 }
 
 /**

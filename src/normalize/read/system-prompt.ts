@@ -1,6 +1,6 @@
 /** Finds the text of a system prompt, however an instrumentation wraps it. Several pieces are joined by line ends. */
 import { isObject } from "../../base/json.ts";
-import { type Message, type Part, toMessages, toParts } from "./messages.ts";
+import { type Message, type Part, partsOf, toMessages, toParts } from "./messages.ts";
 import { asJson } from "./values.ts";
 
 export function isText(part: Part): part is Part & { content: string } {
@@ -21,12 +21,11 @@ export function openingLength(messages: Message[]): number {
 }
 
 export function openingText(messages: Message[]): string {
-  return textOf(messages.slice(0, openingLength(messages)).flatMap(({ parts }) => parts));
+  return textOf(partsOf(messages.slice(0, openingLength(messages))));
 }
 
 /** Instructions are text, a list of parts, or an object with `parts`. Other JSON in a string is the prompt itself. */
-export function instructionsText(instructions: unknown): string {
-  const parsed = asJson(instructions);
+export function instructionsText(instructions: unknown, parsed: unknown = asJson(instructions)): string {
   const text = textOf(toParts(isObject(parsed) ? (parsed.parts ?? parsed) : parsed));
   return text === "" && typeof instructions === "string" && !Array.isArray(parsed) ? instructions : text;
 }

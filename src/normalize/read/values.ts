@@ -57,7 +57,7 @@ const MAX_SEGMENTS = 12;
 export function indexedAttributes(attributes: Attributes, prefix: string): unknown[] | undefined {
   let root: JsonObject | undefined;
   for (const key in attributes) {
-    if (!key.startsWith(prefix) || isObject(attributes[key])) continue;
+    if (key[prefix.length - 1] !== "." || !key.startsWith(prefix) || isObject(attributes[key])) continue;
     const path = key.slice(prefix.length).split(".", MAX_SEGMENTS);
     const leaf = path.pop() as string;
     if (!/^\d+$/.test(path[0] ?? "")) continue;
