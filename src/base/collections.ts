@@ -43,6 +43,11 @@ export function sortedRecord<V>(map: Map<string, V>): Record<string, V> {
   return Object.fromEntries([...map].sort(([a], [b]) => compareText(a, b)));
 }
 
+/** In the order of their keys. */
+export function sortedValues<V>(map: Map<string, V>): V[] {
+  return [...map.keys()].sort().map((key) => map.get(key) as V);
+}
+
 /** The first of the items with the highest score. */
 export function maxBy<T>(items: Iterable<T>, scoreOf: (item: T) => number): T | undefined {
   let best: T | undefined;
@@ -78,12 +83,9 @@ export function parentsFirst<T>(
   const placed = new Set<T>();
   let rank: Map<T, number> | undefined;
   for (const item of items) {
-    if (placed.has(item)) continue;
     const parent = parentOf(item);
-    if (parent === undefined || placed.has(parent)) {
-      placed.add(item);
-      continue;
-    }
+    if (parent === undefined || placed.has(parent)) placed.add(item);
+    if (placed.has(item)) continue;
     const climbed = new Set<T>();
     let at: T | undefined = item;
     while (at !== undefined && !placed.has(at)) {

@@ -49,16 +49,13 @@ export function sequence<Call extends Ordered<Call>>(
   calls: Call[],
   doneAt: (call: Call) => number = doneTimes(calls),
 ): Junction<Call>[] {
-  const follows = ({ start, after }: Call, at: number): boolean =>
-    (at === 0 || doneAt(calls[at - 1] as Call) <= start) &&
-    after.length <= 1 &&
-    (!after[0] || after[0] === calls[at - 1]);
+  const follows = ({ start, after }: Call, at: number): boolean => {
+    const last = at > 0 ? calls[at - 1] : undefined;
+    return (!last || doneAt(last) <= start) && after.length <= 1 && (after[0] ?? last) === last;
+  };
+  const only = (call: Call | undefined): Call[] => (call ? [call] : []);
   if (calls.every(follows))
-    return [...calls, undefined].map((call, at) => ({
-      from: at > 0 ? [calls[at - 1] as Call] : [],
-      to: call ? [call] : [],
-      joinsAll: true,
-    }));
+    return [undefined, ...calls].map((call, at) => ({ from: only(call), to: only(calls[at]), joinsAll: true }));
   const junctions: Junction<Call>[] = [];
   const junctionFrom = (from: Call[]): Junction<Call> => {
     for (const call of from) loose.delete(call);

@@ -1,55 +1,32 @@
 import { z } from "zod";
-import { compareText, ensure } from "../base/collections.ts";
+import { compareText, ensure, sortedValues } from "../base/collections.ts";
 import { labelOf } from "../base/text.ts";
 import { type CallKind, numberIn, parallelGroups, type Run, textIn } from "./run.ts";
-import { type CountedLink, LINK_KINDS, type Link, linkKey, topology } from "./topology.ts";
-import { noTokens, type TokenTotals, tokenTotals } from "./totals.ts";
+import { addLink, type CountedLink, LINK_KINDS, type Link, topology } from "./topology.ts";
+import { type TokenTotals, tokenTotals } from "./totals.ts";
 
-const FAILURES_KEPT = 9;
+const MAX_FAILURES = 9;
 
-export interface Tally {
-  kind: CallKind;
-  name: string;
-  calls: number;
-  failed: number;
-  interrupted: number;
-}
-
-export interface Failure {
-  kind: CallKind;
-  name: string;
-  errorType?: string;
-  spanId: string;
-  start: number;
-}
+const [count, text] = [z.number().nonnegative(), z.string()];
+const callee = { kind: z.enum(["agent", "model", "tool", "processing"]), name: text };
+const schema = z.object({
+  sessions: count,
+  /** Of any one session. */
+  sessionId: text.optional(),
+  applications: z.array(text),
+  parallelGroups: count,
+  tokens: z.object({ input: count, output: count, total: count, measuredCalls: count, unmeasuredCalls: count }),
+  tallies: z.array(z.object({ ...callee, calls: count, failed: count, interrupted: count })),
+  failures: z.array(z.object({ ...callee, errorType: text.optional(), spanId: text, start: count })),
+  links: z.array(z.object({ kind: z.enum(LINK_KINDS), from: text, to: text, count })),
+});
 
 /** A summary as JSON. It holds no recorded text. */
-export interface SummaryData {
-  sessions: number;
-  /** Of any one session. */
-  sessionId?: string;
-  applications: string[];
-  parallelGroups: number;
-  tokens: TokenTotals;
-  tallies: Tally[];
-  failures: Failure[];
-  links: CountedLink[];
-}
+export type SummaryData = z.infer<typeof schema>;
+export type Tally = SummaryData["tallies"][number];
+export type Failure = SummaryData["failures"][number];
 
-export function summarySchema(): z.ZodType<SummaryData> {
-  const [count, name] = [z.number().nonnegative(), z.string()];
-  const callee = { kind: z.enum(["agent", "model", "tool", "processing"]), name };
-  return z.object({
-    sessions: count,
-    sessionId: name.optional(),
-    applications: z.array(name),
-    parallelGroups: count,
-    tokens: z.object({ input: count, output: count, total: count, measuredCalls: count, unmeasuredCalls: count }),
-    tallies: z.array(z.object({ ...callee, calls: count, failed: count, interrupted: count })),
-    failures: z.array(z.object({ ...callee, errorType: name.optional(), spanId: name, start: count })),
-    links: z.array(z.object({ kind: z.enum(LINK_KINDS), from: name, to: name, count })),
-  });
-}
+export const summarySchema = (): z.ZodType<SummaryData> => schema;
 
 /** What ran, added up over the parts of a graph in any order. It grows with the number of names, not of calls. */
 export class Summary {
@@ -61,7 +38,7 @@ export class Summary {
   failures: Failure[] = [];
   sessionId: string | undefined;
   readonly applications = new Set<string>();
-  readonly tokens: TokenTotals = noTokens();
+  readonly tokens: TokenTotals = tokenTotals([]);
   private readonly byCallee = new Map<string, Tally>();
   private readonly linksByKey = new Map<string, CountedLink>();
 
@@ -98,39 +75,25 @@ export class Summary {
     for (const application of data.applications) this.applications.add(application);
     for (const key of Object.keys(this.tokens) as (keyof TokenTotals)[]) this.tokens[key] += data.tokens[key];
     for (const { kind, name, calls, failed, interrupted } of data.tallies) {
-      const tally = ensure(this.byCallee, `${kind} ${name}`, () => ({
-        kind,
-        name,
-        calls: 0,
-        failed: 0,
-        interrupted: 0,
-      }));
+      const none = (): Tally => ({ kind, name, calls: 0, failed: 0, interrupted: 0 });
+      const tally = ensure(this.byCallee, `${kind} ${name}`, none);
       tally.calls += calls;
       tally.failed += failed;
       tally.interrupted += interrupted;
       this.calls += calls;
       this.failedCalls += failed;
     }
-    const failures = this.failures
-      .concat(data.failures)
-      .sort((a, b) => a.start - b.start || compareText(a.spanId, b.spanId));
-    this.failures = failures.slice(0, FAILURES_KEPT);
-    for (const link of data.links)
-      ensure(this.linksByKey, linkKey(link), () => ({ ...link, count: 0 })).count += link.count;
+    const failures = this.failures.concat(data.failures);
+    this.failures = failures
+      .sort((a, b) => a.start - b.start || compareText(a.spanId, b.spanId))
+      .slice(0, MAX_FAILURES);
+    for (const link of data.links) addLink(this.linksByKey, link, link.count);
   }
 
   toData(): SummaryData {
     const { sessions, sessionId, parallelGroups, tokens, failures } = this;
-    return {
-      sessions,
-      sessionId,
-      applications: [...this.applications],
-      parallelGroups,
-      tokens,
-      tallies: this.tallies(),
-      failures,
-      links: this.links(),
-    };
+    const [applications, tallies, links] = [[...this.applications], this.tallies(), this.links()];
+    return { sessions, sessionId, applications, parallelGroups, tokens, tallies, failures, links };
   }
 
   /** The most called first. */
@@ -141,8 +104,6 @@ export class Summary {
   }
 
   links(kind?: Link["kind"]): CountedLink[] {
-    return [...this.linksByKey]
-      .sort(([a], [b]) => compareText(a, b))
-      .flatMap(([, link]) => (link.kind === (kind ?? link.kind) ? link : []));
+    return sortedValues(this.linksByKey).filter((link) => link.kind === (kind ?? link.kind));
   }
 }

@@ -1,4 +1,4 @@
-import { compareText, ensure } from "../base/collections.ts";
+import { ensure, sortedValues } from "../base/collections.ts";
 import { CLOCK_STEP, roundedStarts } from "./clock.ts";
 import type { CallKind, RunCall, RunSession } from "./run.ts";
 import { intervalOf } from "./stages.ts";
@@ -42,22 +42,21 @@ export interface CountedLink extends Link {
   count: number;
 }
 
+export function addLink(counts: Map<string, CountedLink>, link: Link | undefined, count = 1): void {
+  if (link) ensure(counts, linkKey(link), () => ({ ...link, count: 0 })).count += count;
+}
+
 /** Who delegates and hands off to whom, and which agent calls what: each link once, in a fixed order. */
 export function topology(calls: RunCall[]): CountedLink[] {
   const links = new Map<string, CountedLink>();
-  const add = (link: Link | undefined): unknown =>
-    link && ensure(links, linkKey(link), () => ({ ...link, count: 0 })).count++;
   for (const { kind, name, owner, takesOverFrom } of calls) {
-    add(ownerLink(owner?.name, kind, name));
-    for (const { sender } of takesOverFrom) add({ kind: "hands_off", from: sender.name, to: name });
+    addLink(links, ownerLink(owner?.name, kind, name));
+    for (const { sender } of takesOverFrom) addLink(links, { kind: "hands_off", from: sender.name, to: name });
   }
-  return [...links].sort(([a], [b]) => compareText(a, b)).map(([, link]) => link);
+  return sortedValues(links);
 }
 
-/**
- * JavaScript's SDK gives starts in whole milliseconds. Of instant agent calls, as mock models make them, it cannot be
- * told whether two that start within one step of that clock followed one another or ran side by side.
- */
+/** Whether two instant agent calls, as mock models make them, start too close for a coarse clock to order them. */
 export function hasUnorderedAgents({ calls }: RunSession): boolean {
   const agents = calls.filter(({ kind, owner }) => kind === "agent" && !owner);
   const times = agents.map(intervalOf);

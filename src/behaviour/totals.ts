@@ -10,23 +10,19 @@ export interface TokenTotals {
   unmeasuredCalls: number;
 }
 
-export function noTokens(): TokenTotals {
-  return { input: 0, output: 0, total: 0, measuredCalls: 0, unmeasuredCalls: 0 };
-}
-
 /** An agent call holds usage only where nothing below it does, so adding up all calls counts each token once. */
-export function addTokens(totals: TokenTotals, { node, kind }: RunCall): TokenTotals {
-  const [input, output] = [numberIn(node.promptTokenCount), numberIn(node.completionTokenCount)];
-  const total = Math.max((input ?? 0) + (output ?? 0), numberIn(node.totalTokenCount) ?? 0);
-  totals.input += input ?? 0;
-  totals.output += output ?? 0;
-  totals.total += total;
-  if (total > 0) totals.measuredCalls++;
-  const expected = kind === "model" && node.success !== false && node.interrupted !== true;
-  if (expected && (input === undefined || output === undefined || total === 0)) totals.unmeasuredCalls++;
-  return totals;
-}
-
 export function tokenTotals(calls: RunCall[]): TokenTotals {
-  return calls.reduce(addTokens, noTokens());
+  const totals = { input: 0, output: 0, total: 0, measuredCalls: 0, unmeasuredCalls: 0 };
+  for (const { node, kind } of calls) {
+    const input = numberIn(node.promptTokenCount);
+    const output = numberIn(node.completionTokenCount);
+    const total = Math.max((input ?? 0) + (output ?? 0), numberIn(node.totalTokenCount) ?? 0);
+    totals.input += input ?? 0;
+    totals.output += output ?? 0;
+    totals.total += total;
+    if (total > 0) totals.measuredCalls++;
+    const expected = kind === "model" && node.success !== false && node.interrupted !== true;
+    if (expected && (input === undefined || output === undefined || total === 0)) totals.unmeasuredCalls++;
+  }
+  return totals;
 }

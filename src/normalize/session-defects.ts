@@ -7,13 +7,14 @@ import type { Session } from "./session.ts";
 import type { SpanEntry } from "./span-table.ts";
 
 const CALL_KINDS = new Set<unknown>(["agent", "llm", "tool", "processing"]);
+const recordsCall = ({ facts }: SpanEntry): boolean => CALL_KINDS.has(facts?.kind);
 
 function idsOf(spans: SpanEntry[]): string[] | undefined {
   return spans.length > 0 ? [...new Set(spans.map((span) => span.spanId))].sort() : undefined;
 }
 
 function wrappers({ spans, calls }: Session): SpanEntry[] {
-  const recording = spans.filter((span) => CALL_KINDS.has(span.facts?.kind));
+  const recording = spans.filter(recordsCall);
   if (recording.length === calls.reduce((count, call) => count + (call.derived ? 0 : call.spans.length), 0)) return [];
   const ofCalls = new Set(calls.flatMap((call) => call.spans));
   return recording.filter((span) => !ofCalls.has(span));
@@ -27,9 +28,7 @@ function afterGaps({ spans }: Session): SpanEntry[] {
   if (!spans.some(({ brokenParent }) => brokenParent === "missing")) return [];
   const topOf = new Map<SpanEntry | undefined, SpanEntry>();
   for (const span of spans) topOf.set(span, topOf.get(span.parent) ?? span);
-  const tops = new Set(
-    spans.flatMap((span) => (CALL_KINDS.has(span.facts?.kind) ? (topOf.get(span) as SpanEntry) : [])),
-  );
+  const tops = new Set(spans.filter(recordsCall).map((span) => topOf.get(span) as SpanEntry));
   return [...groupBy(tops, ({ traceId }) => traceId).values()].flatMap((own) =>
     own.every(({ parentSpanId }) => parentSpanId === own[0]?.parentSpanId)
       ? []

@@ -57,11 +57,8 @@ export function absorb(outer: Call, inner: Call, evidence: string): void {
   outer.evaluates ||= inner.evaluates;
   if (inner.derived) outer.otherNames = namesOf(inner);
   else for (const span of inner.spans) outer.spans.push(span);
-  if (outer.kind === "llm") {
-    outer.start = inner.start;
-    outer.end = inner.end;
-    outer.durationNanos = inner.durationNanos;
-  }
+  const { start, end, durationNanos } = inner;
+  if (outer.kind === "llm") Object.assign(outer, { start, end, durationNanos });
   remove(inner, outer);
 }
 

@@ -17,10 +17,9 @@ function timelines(calls: Call[], keyOf: (call: Call) => string): (key: string) 
 /** The agent calls of one session, by each kind of evidence that can point at one. */
 export class AgentIndex {
   private readonly agents: Call[];
-  private bySpan: Map<string, Call> | undefined;
+  private readonly bySpan = new Map<string, Call>();
   private readonly byName: (key: string) => Timeline | undefined;
   private readonly byTrace: (key: string) => Timeline | undefined;
-
   readonly all: Timeline;
 
   constructor(agents: Call[]) {
@@ -32,17 +31,11 @@ export class AgentIndex {
 
   /** The agent that a span of `traceId` means by `spanId`, which may be in another trace. */
   withSpan(traceId: string, spanId: string): Call | undefined {
-    this.bySpan ??= new Map(
-      this.agents.flatMap((agent) =>
-        agent.spans.flatMap(
-          (span) =>
-            [
-              [span.spanId, agent],
-              [`${span.traceId} ${span.spanId}`, agent],
-            ] as const,
-        ),
-      ),
-    );
+    if (this.bySpan.size === 0) {
+      for (const agent of this.agents)
+        for (const span of agent.spans)
+          this.bySpan.set(span.spanId, agent).set(`${span.traceId} ${span.spanId}`, agent);
+    }
     return this.bySpan.get(`${traceId} ${spanId}`) ?? this.bySpan.get(spanId);
   }
 

@@ -4,15 +4,11 @@ import type { Micros } from "../../spans/time.ts";
 import type { Facts } from "../read/facts.ts";
 import { endOf, type SpanEntry } from "../span-table.ts";
 
-type RecordKind = Exclude<Facts["kind"], "graph" | "session">;
-
 const NONE: readonly never[] = [];
-
-export type OwnerEvidence = "stated" | "ancestor" | "name" | "time" | "request" | "enclosing";
 
 /** One real call, while the passes over its session work out what it is and where it belongs. */
 export class Call {
-  kind: RecordKind;
+  kind: Exclude<Facts["kind"], "graph" | "session">;
   /** The spans that record it, outermost first. */
   spans: [SpanEntry, ...SpanEntry[]];
   facts: Facts;
@@ -36,7 +32,7 @@ export class Call {
   successor: Call | undefined;
   /** The agent call that made it; of an agent call, the one that delegated to it. */
   owner: Call | undefined;
-  ownerEvidence: OwnerEvidence | undefined;
+  ownerEvidence: "stated" | "ancestor" | "name" | "time" | "request" | "enclosing" | undefined;
   /** The tool or processing call of the same owner that it runs in; of a derived call, the model call. */
   host: Call | undefined;
   /** What the spans say comes before it: the model call that asked for a tool, or the agents that handed off. */
@@ -44,7 +40,7 @@ export class Call {
   private knownKey: string | undefined;
 
   constructor(span: SpanEntry, facts: Facts, above: Call | undefined, key?: string) {
-    this.kind = facts.kind as RecordKind;
+    this.kind = facts.kind as Call["kind"];
     this.spans = [span];
     this.facts = facts;
     this.start = span.start;
@@ -69,15 +65,13 @@ export function callsOf(spans: SpanEntry[]): Call[] {
   const evaluating = new Set<SpanEntry | undefined>();
   for (const span of spans) {
     const { facts, parent } = span;
-    const orphaned = span.brokenParent === "missing" || orphans.has(parent);
-    if (orphaned) orphans.add(span);
-    const evaluates = span.role === "evaluator" || evaluating.has(parent);
-    if (evaluates) evaluating.add(span);
+    if (span.brokenParent === "missing" || orphans.has(parent)) orphans.add(span);
+    if (span.role === "evaluator" || evaluating.has(parent)) evaluating.add(span);
     let call = nearest.get(parent);
     if (facts && facts.kind !== "graph" && facts.kind !== "session") {
       const own = new Call(span, facts, call);
-      own.evaluates = evaluates;
-      own.orphaned = orphaned;
+      own.evaluates = evaluating.has(span);
+      own.orphaned = orphans.has(span);
       calls.push(own);
       if (own.kind !== "handoff") call = own;
     }

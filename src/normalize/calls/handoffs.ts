@@ -43,10 +43,8 @@ export function readStatedHandoffs(calls: Call[], agents: AgentIndex): void {
       for (const spanId of call.facts.handoffSpanIds ?? [])
         append(senders, call, agents.withSpan(traceOf(call), spanId));
     }
-    const receiver =
-      call.kind === "handoff" || (call.kind === "tool" && !call.derived && !hosts.has(call))
-        ? receiverOf(call, agents)
-        : undefined;
+    const mayHandOff = call.kind === "handoff" || (call.kind === "tool" && !call.derived && !hosts.has(call));
+    const receiver = mayHandOff ? receiverOf(call, agents) : undefined;
     if (!receiver || (call.kind === "tool" && !isTransfer(call, receiver, agents))) continue;
     call.kind = "handoff";
     append(senders, receiver, senderOf(call, agents));

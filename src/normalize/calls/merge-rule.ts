@@ -141,9 +141,9 @@ export const EVIDENCE: readonly Evidence[] = [
   },
 ];
 
-export function isVetoed(pair: Pair): boolean {
-  return Object.values(VETOES).some((applies) => applies(pair));
-}
+const VETO_TESTS = Object.values(VETOES);
+
+export const isVetoed = (pair: Pair): boolean => VETO_TESTS.some((applies) => applies(pair));
 
 /** The first of `table` that shows the two to be of one call, unless a veto applies. */
 export function evidenceFor(pair: Pair, table = EVIDENCE): Evidence | undefined {

@@ -4,16 +4,7 @@ import { groupBy } from "../../base/collections.ts";
 import { CLOCK_STEP } from "../../behaviour/clock.ts";
 import { absorb } from "./absorb.ts";
 import { AgentIndex } from "./agent-index.ts";
-import {
-  type Call,
-  chronologically,
-  current,
-  type OwnerEvidence,
-  outermostFirst,
-  remaining,
-  requestedNames,
-  traceOf,
-} from "./call.ts";
+import { type Call, chronologically, current, outermostFirst, remaining, requestedNames, traceOf } from "./call.ts";
 import { coincide, MAX_CANDIDATES } from "./intervals.ts";
 import { EVIDENCE, type Evidence, evidenceFor, isVetoed, type Pair, sameName } from "./merge-rule.ts";
 import { own } from "./owners.ts";
@@ -45,11 +36,9 @@ function mergeInto(outer: Call, inside: Call[], context: Context): void {
   const judge = (b: Call): Evidence | undefined => evidenceFor({ a: outer, b, nested: true, ...context });
   const endsOtherwise = ({ facts }: Call): number => Number(facts.outcome.success !== outer.facts.outcome.success);
   const fitting = inside
-    .map((call) => ({ call, rank: EVIDENCE.indexOf(judge(call) as Evidence) }))
+    .map((call) => ({ call, rank: EVIDENCE.indexOf(judge(call) as Evidence), mismatch: endsOtherwise(call) }))
     .filter(({ rank }) => rank >= 0)
-    .sort(
-      (x, y) => endsOtherwise(x.call) - endsOtherwise(y.call) || x.rank - y.rank || chronologically(y.call, x.call),
-    );
+    .sort((x, y) => x.mismatch - y.mismatch || x.rank - y.rank || chronologically(y.call, x.call));
   const taken: Call[] = [];
   for (const { call } of fitting) {
     const isOther = taken.slice(0, MAX_CANDIDATES).some((a) => isVetoed({ a, b: call, nested: false, ...context }));
@@ -89,7 +78,7 @@ function pairUp(alike: Call[], evidence: Evidence, context: Context): void {
       running.push(b);
       continue;
     }
-    if (!twin.owner && own(twin, b.owner, b.ownerEvidence as OwnerEvidence)) twin.above = b.above;
+    if (!twin.owner && own(twin, b.owner, b.ownerEvidence)) twin.above = b.above;
     absorb(twin, b, evidence.name);
   }
 }

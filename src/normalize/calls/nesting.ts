@@ -5,41 +5,40 @@ import { looseName } from "../read/spellings.ts";
 import type { AgentIndex } from "./agent-index.ts";
 import { type Call, preferring } from "./call.ts";
 import { beginsAfter, liesInside, MAX_CANDIDATES, Timeline } from "./intervals.ts";
-import { own } from "./owners.ts";
+import { disown, own } from "./owners.ts";
 
 /** How tools that run an agent are named after it. */
-const ASKING = /^(ask|call|consult|delegate_to|invoke|query|run|use)_|_(agent|tool)$/g;
+const AGENT_TOOL_AFFIXES = /^(ask|call|consult|delegate_to|invoke|query|run|use)_|_(agent|tool)$/g;
 
 /** In a tool call shorter than this, the clock's step at both ends makes anything nearby seem to lie inside. */
-const SHORTEST_TOOL = 2 * CLOCK_STEP;
+const MIN_TOOL_DURATION = 2 * CLOCK_STEP;
 
 /** A tool that ran an agent spent most of its time on that. */
-const LEAST_SHARE = 0.5;
+const MIN_SHARE = 0.5;
 
 /** Where an instrumentation never parents an agent under its tool, this share is evidence by itself. */
-const TELLING_SHARE = 0.8;
+const MIN_SHARE_IF_DETACHED = 0.8;
 
 const shareOf = (tool: Call, agent: Call): number => agent.durationNanos / tool.durationNanos;
-const subject = ({ facts }: Call): string => looseName(facts.name).replace(ASKING, "");
+const subject = ({ facts }: Call): string => looseName(facts.name).replace(AGENT_TOOL_AFFIXES, "");
 
 /** Lying inside another agent's tool call may be chance. These speak for the tool having run it, strongest first. */
-const SIGNS_OF_RUNNING: ((tool: Call, agent: Call) => boolean)[] = [
+const RAN_AGENT_SIGNS: ((tool: Call, agent: Call) => boolean)[] = [
   (tool, agent) => subject(tool) === subject(agent),
   (tool, agent) => sameText(tool.facts.output, agent.facts.output),
-  (tool, agent) => agent.facts.detached === true && shareOf(tool, agent) >= TELLING_SHARE,
+  (tool, agent) => agent.facts.detached === true && shareOf(tool, agent) >= MIN_SHARE_IF_DETACHED,
 ];
 
 /** The tool call that ran an agent whose span is beside that tool's, or beside its caller's. */
 function runningTool(agent: Call, tools: Timeline): Call | undefined {
   const beside = ({ owner }: Call): boolean =>
     owner !== undefined && owner !== agent && [owner, owner.above].includes(agent.above);
-  const filled = (tool: Call): boolean => tool.end - tool.start >= SHORTEST_TOOL && shareOf(tool, agent) >= LEAST_SHARE;
-  const signs = SIGNS_OF_RUNNING.map((sign) => (tool: Call) => sign(tool, agent));
+  const filled = (tool: Call): boolean =>
+    tool.end - tool.start >= MIN_TOOL_DURATION && shareOf(tool, agent) >= MIN_SHARE;
+  const signs = RAN_AGENT_SIGNS.map((sign) => (tool: Call) => sign(tool, agent));
   const candidates = tools.around(agent).filter((tool) => beside(tool) && filled(tool));
-  return preferring(
-    candidates.filter((tool) => signs.some((sign) => sign(tool))),
-    signs,
-  );
+  const likely = candidates.filter((tool) => signs.some((sign) => sign(tool)));
+  return preferring(likely, signs);
 }
 
 /**
@@ -81,9 +80,6 @@ export function assignNesting(calls: Call[], agents: AgentIndex): void {
   for (const agent of agentCalls) assignCaller(agent, agents, tools);
 
   // Stated owners and the tree can contradict each other.
-  const disown = (agent: Call): void => {
-    agent.owner = agent.ownerEvidence = undefined;
-  };
   const unhost = (call: Call): void => {
     call.host = undefined;
   };

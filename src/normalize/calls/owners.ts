@@ -1,12 +1,16 @@
 import type { AgentIndex } from "./agent-index.ts";
-import type { Call, OwnerEvidence } from "./call.ts";
+import type { Call } from "./call.ts";
 
 /** Gives `call` an owner if there is one to give, and tells whether there was. */
-export function own(call: Call, owner: Call | undefined, evidence: OwnerEvidence): boolean {
+export function own(call: Call, owner: Call | undefined, evidence: Call["ownerEvidence"]): boolean {
   if (!owner) return false;
   call.owner = owner;
   call.ownerEvidence = evidence;
   return true;
+}
+
+export function disown(call: Call): void {
+  call.owner = call.ownerEvidence = undefined;
 }
 
 /** Finds the agent call that made each other call, by the best evidence that its own spans give. */

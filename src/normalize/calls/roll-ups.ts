@@ -4,6 +4,7 @@ import { isMeasured, type Usage, usageDiffers } from "../read/usage.ts";
 import type { AgentIndex } from "./agent-index.ts";
 import { type Call, remaining, remove } from "./call.ts";
 import { countWhile } from "./intervals.ts";
+import { disown } from "./owners.ts";
 
 /** What model spans add up to, where a span without usage stands for those below it. */
 interface Sum extends Required<Pick<Usage, "input" | "output">> {
@@ -88,11 +89,8 @@ export function keepUnexplainedUsage(calls: Call[], agents: AgentIndex): void {
     if (call.kind === "llm") add(call.owner ?? agents.all.around(call)[0], call.facts.usage);
   }
   const kept = new Map<Call, Usage | undefined>();
-  for (const agent of parentsFirst(
-    agents.all.calls,
-    ({ owner }) => owner,
-    () => {},
-  ).toReversed()) {
+  const callersFirst = parentsFirst(agents.all.calls, ({ owner }) => owner, disown);
+  for (const agent of callersFirst.reverse()) {
     const [{ usage }, explained] = [agent.facts, below.get(agent)];
     if (usage && explained)
       kept.set(agent, accumulates(agent, explained, agents) ? undefined : remainder(usage, explained));

@@ -1,18 +1,19 @@
 import { groupBy } from "../../base/collections.ts";
 import { CLOCK_STEP } from "../../behaviour/clock.ts";
 import { keyOf } from "../../graph/ids.ts";
-import type { Facts } from "../read/facts.ts";
 import { absorb } from "./absorb.ts";
 import { Call, chronologically } from "./call.ts";
 import { countWhile, liesInside, MAX_CANDIDATES } from "./intervals.ts";
 import { own } from "./owners.ts";
 
-/** Nothing records when it ran within the model call, so it has that call's times. */
-function derive(model: Call, facts: Facts, position: number): Call {
+/** Nothing records when they ran within the model call, so they have that call's times. */
+function toolsRunBy(model: Call): Call[] {
   const { start, end, durationNanos, evaluates, orphaned, owner } = model;
-  const tool = new Call(model.spans[0], facts, model, keyOf(model.key, `server tool ${position}`));
-  own(tool, owner, "request");
-  return Object.assign(tool, { start, end, durationNanos, evaluates, orphaned, derived: true, after: [model] });
+  return (model.facts.serverTools ?? []).map((facts, position) => {
+    const tool = new Call(model.spans[0], facts, model, keyOf(model.key, `server tool ${position}`));
+    own(tool, owner, "request");
+    return Object.assign(tool, { start, end, durationNanos, evaluates, orphaned, derived: true, after: [model] });
+  });
 }
 
 /** Adds a call for each tool that a provider ran within a model call, unless a span of its own records it. */
@@ -27,7 +28,7 @@ export function addServerTools(calls: Call[]): Call[] {
     tool: Call,
     evidence: string,
     candidates: Call[] = [],
-    fits: (recorded: Call) => boolean,
+    fits: (other: Call) => boolean,
   ): boolean => {
     const first = countWhile(candidates, ({ start }) => start <= tool.start - CLOCK_STEP);
     const recorded = candidates
@@ -36,22 +37,17 @@ export function addServerTools(calls: Call[]): Call[] {
     if (!recorded) return false;
     taken.add(recorded);
     recorded.after = tool.after;
-    if (!recorded.owner) [recorded.owner, recorded.ownerEvidence] = [tool.owner, tool.ownerEvidence];
+    if (!recorded.owner) own(recorded, tool.owner, tool.ownerEvidence);
     absorb(recorded, tool, evidence);
     return true;
   };
   const hasOwnSpan = (tool: Call): boolean => {
     const { toolCallId: id, name } = tool.facts;
     // Mock models and some providers use an id again, so the name or the clock must bear it out.
-    const fitsId = (recorded: Call): boolean => recorded.facts.name === name || liesInside(recorded, tool);
-    const fitsName = (recorded: Call): boolean => liesInside(recorded, tool) && !(id && recorded.facts.toolCallId);
-    return (
-      absorbInto(tool, "call_id", byId.get(id ?? ""), fitsId) ||
-      absorbInto(tool, "nesting", byName.get(name ?? ""), fitsName)
-    );
+    const fitsId = (other: Call): boolean => other.facts.name === name || liesInside(other, tool);
+    const fitsName = (other: Call): boolean => liesInside(other, tool) && !(id && other.facts.toolCallId);
+    if (absorbInto(tool, "call_id", byId.get(id ?? ""), fitsId)) return true;
+    return absorbInto(tool, "nesting", byName.get(name ?? ""), fitsName);
   };
-  const derived = models.flatMap(
-    (model) => model.facts.serverTools?.map((facts, at) => derive(model, facts, at)) ?? [],
-  );
-  return [...calls, ...derived.filter((tool) => !hasOwnSpan(tool))];
+  return [...calls, ...models.flatMap(toolsRunBy).filter((tool) => !hasOwnSpan(tool))];
 }

@@ -1,17 +1,23 @@
 import { groupBy, maxBy } from "../../base/collections.ts";
+import type { Interval } from "../../behaviour/clock.ts";
 import { type Junction, sequence } from "../../behaviour/sequence.ts";
 import { keyOf } from "../../graph/ids.ts";
-import type { Micros } from "../../spans/time.ts";
 import type { Call } from "../calls/call.ts";
 import { State, type Step } from "./states.ts";
 
 /** A synthetic step between two States that follow one another and differ. */
-export interface Bridge extends Step {
+export interface Bridge extends Step, Interval {
   key: string;
-  start: Micros;
-  end: Micros;
   /** Absent at the top level. */
   owner: Call | undefined;
+}
+
+/** The top-level call that ends last. `top` is the order of the top-level calls, where that is known already. */
+export function lastCall(
+  calls: Call[],
+  top = sequence(calls.filter((call) => !call.host && !call.owner)),
+): Call | undefined {
+  return maxBy(top.at(-1)?.from.toReversed() ?? [], (call) => call.end);
 }
 
 /** The States of a session's calls, joined into one path from its beginning to its end. */
@@ -21,7 +27,6 @@ export class Trajectory {
   readonly states: State[] = [];
   /** The step of the Session and its MASCall. */
   readonly whole: Step;
-  /** The top-level call that ends last. */
   readonly last: Call;
 
   /** `calls` are in the order of their starts, and there is at least one. */
@@ -38,7 +43,7 @@ export class Trajectory {
       this.chain(sequence(inside), this.stepOf(container), container.kind === "agent" ? container : container.owner);
     }
     const top = sequence(children.get(null) as Call[]);
-    this.last = maxBy((top.at(-1) as Junction<Call>).from.toReversed(), (call) => call.end) as Call;
+    this.last = lastCall(calls, top) as Call;
     this.whole = { initial: this.stepOf(top[0]?.to[0] as Call).initial, final: this.stepOf(this.last).final };
     this.chain(top, this.whole, undefined);
   }

@@ -10,6 +10,7 @@ export class State {
   /** How many links leave it and reach it, while the calls of one container are joined. */
   leaving = 0;
   arriving = 0;
+  /** What its id derives from. */
   private readonly source: { key: string };
   private readonly suffix: string;
   private knownId: string | undefined;
