@@ -37,3 +37,13 @@ export class Structure {
     return { nodes: sorted(this.nodes).map(inOrder), edges: sorted(this.edges) };
   }
 }
+
+/** Parts of a graph that each have their own record of a structural node, as parts that have every node once. */
+export function* withStructureLast(parts: Iterable<Kg>): Generator<Kg> {
+  const structure = new Structure();
+  for (const { nodes, edges } of parts) {
+    for (const node of nodes) if (node.layer === "structural") structure.add(node);
+    yield { nodes: nodes.filter(({ layer }) => layer !== "structural"), edges };
+  }
+  yield structure.toGraph();
+}

@@ -3,7 +3,7 @@ export interface NamedQuery {
   sparql: string;
 }
 
-/** Each names every property that it reads, and has no variable in a predicate's place, so only those are loaded. */
+/** None reads a State, a Transition or a bridge, so those are not loaded. */
 export const NAMED_QUERIES = {
   "tokens-by-agent": {
     description: "model calls and tokens of each agent, the costliest first",

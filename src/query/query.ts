@@ -5,11 +5,12 @@ import { causeOf, InputError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
 import { inBlocks } from "../base/write-file.ts";
 import { checkedGraph } from "../graph/document.ts";
-import type { Kg, KgNode } from "../graph/types.ts";
+import type { Kg } from "../graph/types.ts";
 import { rdfText } from "../rdf/serialize.ts";
-import { DATATYPES, PREFIXES } from "../rdf/terms.ts";
+import { DATATYPES, PREFIXES, RDF_TYPE, termName } from "../rdf/terms.ts";
 import { NAMED_QUERIES, type QueryName } from "./named.ts";
-import { formOf, prefixed, termsIn, undeclaredPrefixIn } from "./words.ts";
+import { reachOf } from "./reach.ts";
+import { formOf, prefixed, undeclaredPrefixIn } from "./words.ts";
 
 export type QueryValue = string | number | boolean | null;
 
@@ -48,16 +49,27 @@ function termValue(term: Term): QueryValue {
   });
 }
 
-/** The part of a graph that a named query can reach. Loading is most of a query's time. */
-function mentionedIn(sparql: string, { nodes, edges }: Kg): Kg {
-  const terms = new Set(["node_type", ...termsIn(sparql).map((term) => term.slice(4))]);
-  const calls = nodes.filter(({ layer, synthetic }) => layer !== "trajectory" && !synthetic);
-  return {
-    nodes: calls.map(
-      (node) => Object.fromEntries(Object.entries(node).filter(([key]) => key === "id" || terms.has(key))) as KgNode,
-    ),
-    edges: edges.filter(({ edge_type }) => terms.has(edge_type)),
-  };
+/** The triples of a graph that a query can read, since loading is most of its time. Named ones read no trajectory. */
+function triplesFor(sparql: string, isNamed: boolean, kg: Kg): Promise<Iterable<string>> {
+  const reach = reachOf(sparql);
+  if (!reach) return rdfText(kg, "N-Quads");
+  const keys = [...reach.predicates].flatMap((iri) => termName(iri) ?? []);
+  const withTypes = [undefined, ...keys];
+  const classes = new Set([...reach.classes].map(termName));
+  return rdfText(kg, "N-Quads", (projection, position) => {
+    const node = projection.index.nodes[position];
+    if (isNamed && (node?.layer === "trajectory" || node?.synthetic)) return [];
+    const readsType = reach.predicates.has(RDF_TYPE) || projection.typesAt(position).some((type) => classes.has(type));
+    return projection.quadsAt(position, readsType ? withTypes : keys);
+  });
+}
+
+/** The store is WebAssembly, which traps when its memory cannot grow. */
+function assertRoom(error: unknown): void {
+  if (error instanceof Error && error.name === "RuntimeError")
+    throw new InputError(
+      "the query needs more memory than its store has, which is at most 4 GB; name each predicate, or query fewer sessions",
+    );
 }
 
 function queryError(error: unknown, sparql: string): InputError {
@@ -75,26 +87,33 @@ function queryError(error: unknown, sparql: string): InputError {
 
 /** Throws `InputError` for a query that cannot be run. An update is one, and so is SERVICE: nothing is fetched. */
 export async function queryKg(kg: Kg, query: QueryName | (string & {})): Promise<QueryResult> {
-  const graph = checkedGraph(kg, "queryKg");
-  const named = Object.hasOwn(NAMED_QUERIES, checkOptions(z.string(), query, "queryKg"))
-    ? NAMED_QUERIES[query as QueryName].sparql
-    : undefined;
+  return queryParts([checkedGraph(kg, "queryKg")], checkOptions(z.string(), query, "queryKg"));
+}
+
+/** The same on the union of some graphs, of which it holds one at a time. */
+export async function queryParts(parts: Iterable<Kg> | AsyncIterable<Kg>, query: string): Promise<QueryResult> {
+  const named = Object.hasOwn(NAMED_QUERIES, query) ? NAMED_QUERIES[query as QueryName].sparql : undefined;
   const { Store } = await import("oxigraph");
   const store = new Store();
   const run = (options?: object): ReturnType<typeof store.query> => {
     try {
       return store.query(PROLOGUE + (named ?? query), options);
     } catch (error) {
+      assertRoom(error);
       throw queryError(error, named ?? query);
     }
   };
   // On the empty store this finds a mistake at once, and shows the form of the answer.
   const form = run();
-  store.load(inBlocks(await rdfText(named ? mentionedIn(named, graph) : graph, "N-Quads")), {
-    format: "application/n-quads",
-    lenient: true,
-    no_transaction: true,
-  });
+  for await (const part of parts) {
+    const text = inBlocks(await triplesFor(named ?? query, named !== undefined, part));
+    try {
+      store.load(text, { format: "application/n-quads", lenient: true, no_transaction: true });
+    } catch (error) {
+      assertRoom(error);
+      throw error;
+    }
+  }
   if (typeof form === "boolean") return { columns: ["answer"], rows: [{ answer: run() as boolean }] };
   if (/construct|describe/.test(formOf(named ?? query))) {
     const columns = ["subject", "predicate", "object"] as const;

@@ -142,11 +142,15 @@ export class Projection {
     return linked.length === 0 ? distinct : [...distinct, ...[...new Set(linked)].map((other) => this.termAt(other))];
   }
 
-  statements(position: number): Statement[] {
+  private keysAt(position: number): Set<string | undefined> {
     this.linksInUse ??= [...this.edgeKeys].map((key) => [key, this.links(key)]);
     const keys = new Set<string | undefined>([undefined]);
     for (const node of this.nodesAt(position)) for (const key of Object.keys(node)) keys.add(key);
     for (const [key, neighbours] of this.linksInUse) if (neighbours(position).length > 0) keys.add(key);
+    return keys;
+  }
+
+  statements(position: number, keys: Iterable<string | undefined> = this.keysAt(position)): Statement[] {
     const statements: Statement[] = [];
     for (const key of keys) {
       const objects = this.objects(position, key);
@@ -156,11 +160,13 @@ export class Projection {
     return statements;
   }
 
-  quadsAt(position: number): Quad[] {
-    const subject = this.termAt(position);
+  quadsAt(position: number, keys?: (string | undefined)[]): Quad[] {
+    let subject: NamedNode | undefined;
     const quads: Quad[] = [];
-    for (const { predicate, objects } of this.statements(position))
+    for (const { predicate, objects } of this.statements(position, keys)) {
+      subject ??= this.termAt(position);
       for (const object of objects) quads.push(factory.quad(subject, predicate, object));
+    }
     return quads;
   }
 

@@ -1,10 +1,15 @@
+import type { Quad } from "@rdfjs/types";
 import type { Kg } from "../graph/types.ts";
 import { projectionOf } from "./json-ld.ts";
-import { CLASS_QUADS } from "./projection.ts";
+import { CLASS_QUADS, type Projection } from "./projection.ts";
 import { PREFIXES } from "./terms.ts";
 
-/** The text of a graph in an RDF syntax, a node at a time. */
-export async function rdfText(kg: Kg, format: "Turtle" | "N-Quads"): Promise<Iterable<string>> {
+/** The text of a graph in an RDF syntax, a node at a time. `quadsAt` may choose among a node's triples. */
+export async function rdfText(
+  kg: Kg,
+  format: "Turtle" | "N-Quads",
+  quadsAt = (projection: Projection, position: number): Quad[] => projection.quadsAt(position),
+): Promise<Iterable<string>> {
   const projection = projectionOf(kg, format === "Turtle" ? "toTurtle" : "toNQuads");
   const { Writer } = await import("n3");
   return (function* (): Generator<string> {
@@ -17,8 +22,8 @@ export async function rdfText(kg: Kg, format: "Turtle" | "N-Quads"): Promise<Ite
     };
     const writer = new Writer(sink, { format, prefixes: { ...PREFIXES }, end: false });
     for (const position of projection.subjects()) {
-      writer.addQuads(projection.quadsAt(position));
-      yield pieces.splice(0).join("");
+      writer.addQuads(quadsAt(projection, position));
+      if (pieces.length > 0) yield pieces.splice(0).join("");
     }
     writer.addQuads([...CLASS_QUADS]);
     writer.end();

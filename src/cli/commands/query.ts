@@ -2,13 +2,14 @@ import { type Command, Option } from "commander";
 import { InputError, OptionsError } from "../../base/errors.ts";
 import { openSource, readAll } from "../../base/source.ts";
 import { printable } from "../../base/text.ts";
-import { assertOneStdin } from "../../connect/input.ts";
+import { assertOneStdin, partsOf } from "../../connect/input.ts";
 import { PROPERTIES } from "../../graph/ontology.ts";
+import { withStructureLast } from "../../graph/structure.ts";
 import { NAMED_QUERIES } from "../../query/named.ts";
 import type { QueryResult } from "../../query/query.ts";
 import { toCsv } from "../../report/csv.ts";
 import { tableText } from "../../report/table.ts";
-import { type InputFlags, readGraph } from "../input.ts";
+import { graphOf, type InputFlags, readInput } from "../input.ts";
 import { type ContentFlag, choice, contentOption, FILES_HELP, withExamples, withInputOptions } from "../options.ts";
 import { print, say } from "../output.ts";
 
@@ -39,13 +40,15 @@ async function run(files: string[], flags: Flags): Promise<void> {
   const text = termsIn(query).find((term) => PROPERTIES.get(term.slice(4))?.recordedText);
   if (text && content === "none")
     throw new OptionsError(`the query reads ${text}, which is recorded text; add --content full`);
-  const { queryKg } = await import("../../query/query.ts");
-  await queryKg({ nodes: [], edges: [] }, query).catch((error) => {
+  const { queryParts } = await import("../../query/query.ts");
+  await queryParts([], query).catch((error) => {
     throw error instanceof InputError ? error.at({ file }) : error;
   });
   for (const [term, nearest] of unknownTermsIn(query))
     say(`warning: the ontology has no ${term}; the nearest is ${nearest}`);
-  await print([await FORMATS[flags.format](await queryKg(await readGraph(files, flags, content), query))]);
+  const input = await readInput(files, flags, content);
+  const parts = input.document ? [graphOf(input, content)] : withStructureLast(partsOf(input));
+  await print([await FORMATS[flags.format](await queryParts(parts, query))]);
 }
 
 export function addQuery(program: Command): void {
