@@ -1,21 +1,11 @@
 import { InputError } from "./errors.ts";
-import { nullifyNonFinite } from "./json.ts";
+import { hasTooManyParts, nullifyNonFinite } from "./json.ts";
 import { JsonScanner } from "./json-scanner.ts";
-import { LineSplitter } from "./line-splitter.ts";
+import { TOO_MANY_PARTS } from "./limits.ts";
+import { type JsonItem, LineSplitter } from "./line-splitter.ts";
 import { readAll, type Source } from "./source.ts";
 
-/** The text of one JSON value of a file: a line, an element of a list, or what remains of an object around its lists. */
-export interface JsonItem {
-  text: string;
-  line: number;
-  /** The key of the list that it is an element of. */
-  list?: string;
-}
-
-export interface Splitter {
-  push(chunk: Buffer): void;
-  end(): void;
-}
+export type { JsonItem };
 
 /**
  * Whether the text has one value a line, judged by a line that is a whole object with no comma or bracket after it.
@@ -37,6 +27,8 @@ export async function readJsonItems(source: Source, lists: string[], take: (item
   splitter.end();
 }
 
+const lineEndsIn = (text: string): number => text.replace(/[^\n]+/g, "").length;
+
 /** V8's own message is not passed on, because it can quote recorded text. */
 function syntaxProblem(text: string, message: string, position: number): string {
   if (/^Unterminated|end of JSON/.test(message) || position >= text.trimEnd().length)
@@ -50,6 +42,7 @@ function syntaxProblem(text: string, message: string, position: number): string 
 /** Numbers that are not finite become null, in `item.text` too: they cost their value and no more. */
 export function parseItem(item: JsonItem, file: string): unknown {
   const { text, line } = item;
+  if (hasTooManyParts(text)) throw new InputError(TOO_MANY_PARTS, { file, line });
   try {
     return JSON.parse(text);
   } catch (error) {
@@ -57,7 +50,7 @@ export function parseItem(item: JsonItem, file: string): unknown {
     if (item.text !== text) return parseItem(item, file);
     const { message } = error as Error;
     const position = Number(/at position (\d+)/.exec(message)?.[1]);
-    const linesBefore = text.slice(0, position || 0).split("\n").length - 1;
+    const linesBefore = lineEndsIn(text.slice(0, position || 0));
     throw new InputError(syntaxProblem(text, message, position), { file, line: line + linesBefore });
   }
 }
@@ -69,7 +62,7 @@ export async function readJson<T>(source: Source, check: (value: unknown) => T):
   const leading = /^\s*/.exec(text)?.[0] ?? "";
   try {
     if (text === "") throw new InputError("the file is empty");
-    return check(parseItem({ text: text.slice(leading.length), line: leading.split("\n").length }, file));
+    return check(parseItem({ text: text.slice(leading.length), line: 1 + lineEndsIn(leading) }, file));
   } catch (error) {
     throw error instanceof InputError ? error.at({ file }) : error;
   }

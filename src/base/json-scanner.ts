@@ -1,6 +1,6 @@
 import { ByteBuffer } from "./byte-buffer.ts";
 import { InputError } from "./errors.ts";
-import type { JsonItem, Splitter } from "./json-items.ts";
+import type { JsonItem } from "./line-splitter.ts";
 
 const [NEWLINE, SPACE, QUOTE, COMMA, BACKSLASH] = [0x0a, 0x20, 0x22, 0x2c, 0x5c];
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
@@ -10,7 +10,7 @@ const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 
  * Streaming parsers are 4 to 10 times slower than that, and know no line numbers. The scanner only counts brackets:
  * whether a value is valid is left to the parser.
  */
-export class JsonScanner implements Splitter {
+export class JsonScanner {
   private line = 1;
   /** What the next byte belongs to. "bare" is text that opens with no bracket, and so is no row. */
   private state: "between" | "value" | "bare" = "between";

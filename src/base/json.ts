@@ -1,4 +1,4 @@
-import { MAX_NESTING } from "./limits.ts";
+import { MAX_NESTING, MAX_PARTS } from "./limits.ts";
 
 export type JsonObject = Record<string, unknown>;
 
@@ -17,6 +17,15 @@ export function isShallow(value: unknown, depth = MAX_NESTING, largest = Number.
     if (typeof item !== "string" && !isShallow(item, depth - 1, largest)) return false;
   }
   return true;
+}
+
+/** Counts commas and opening brackets, also escaped ones and those within strings, which may be parsed in their turn. */
+export function hasTooManyParts(text: string): boolean {
+  if (text.length <= MAX_PARTS) return false;
+  const part = /[,[{]|u00(?:2c|[57]b|5c)/gi;
+  let parts = 0;
+  while (parts <= MAX_PARTS && part.test(text)) parts++;
+  return parts > MAX_PARTS;
 }
 
 /** JSON in which the order of keys does not show. */

@@ -1,8 +1,15 @@
 import { ByteBuffer } from "./byte-buffer.ts";
-import type { JsonItem, Splitter } from "./json-items.ts";
+
+/** The text of one JSON value of a file: a line, an element of a list, or what remains of an object around its lists. */
+export interface JsonItem {
+  text: string;
+  line: number;
+  /** The key of the list that it is an element of. */
+  list?: string;
+}
 
 /** Splits on bytes, which is up to 2.6 times as fast as `readline`. Blank lines are passed over. */
-export class LineSplitter implements Splitter {
+export class LineSplitter {
   private line = 1;
   private readonly pending: ByteBuffer;
   private readonly take: (item: JsonItem) => void;

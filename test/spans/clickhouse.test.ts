@@ -133,7 +133,7 @@ describe("bad input is refused with its file, line and cause", () => {
   test("a value past the size limit, counted after inflation", async () => {
     const block = gzipSync(Buffer.alloc(2 ** 24, "a"));
     const bomb = Buffer.concat([gzipSync(`${first}\n{"SpanName": "`), ...Array(400).fill(block)]);
-    await expect(loadOtelExport(file(bomb))).rejects.toThrow(/:2: one value is larger than the limit of 256 MiB/);
+    await expect(loadOtelExport(file(bomb))).rejects.toThrow(/:2: one value is larger than the limit of \d+ MiB/);
   });
 });
 

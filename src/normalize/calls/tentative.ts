@@ -1,4 +1,5 @@
-import { isWrapperName, subjectOf } from "../read/spellings.ts";
+import { isWrapperName } from "../handlers/index.ts";
+import { subjectOf } from "../read/spellings.ts";
 import type { SpanEntry } from "../span-table.ts";
 import { AgentIndex } from "./agent-index.ts";
 import { type Call, remaining, remove } from "./call.ts";

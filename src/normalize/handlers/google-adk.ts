@@ -40,5 +40,6 @@ export const googleAdk: Dialect = {
   },
   // The A2A SDK, which serves its agents, traces its own methods.
   housekeeping: [{ prefix: "a2a.server." }, { prefix: "a2a.client." }, { prefix: "a2a.utils." }],
+  notProvider: /^gcp\.vertex\.agent$/,
   sessionKeys: ["gcp.vertex.agent.session_id"],
 };

@@ -1,4 +1,4 @@
-import { dig } from "../../base/json.ts";
+import { dig, type JsonObject } from "../../base/json.ts";
 import type { Span } from "../../spans/span.ts";
 import { asJson } from "../read/values.ts";
 
@@ -106,15 +106,29 @@ export type FieldSource = string | (((span: Span) => unknown) & { key?: string }
 
 export type FieldSources = { [Field in keyof Fields]?: FieldSource[] };
 
+export interface Opened {
+  value: unknown;
+  toolCallId?: string;
+  failed?: boolean;
+}
+
 /** One instrumentation family's names and quirks. Dialects mix on one span, so `fields` serves every dialect's rows. */
 export interface Dialect {
   name: string;
-  handlers: Handler[];
+  handlers?: Handler[];
   /** Under "call", the fields of agents, models, tools, processing and handoffs alike. */
   fields?: { [Kind in RecordKind | "call"]?: FieldSources };
   sessionKeys?: string[];
   /** The start of an exception that stops a call without failing it: of its type's last segment, or of its printed form. */
   interruptions?: RegExp;
+  /** Finds an exception's type in a message that comes without one. */
+  errorTypeIn?(message: string): string | undefined;
+  /** What it writes in a provider's name, in lower case, that is no part of it: its own name, or an API's. */
+  notProvider?: RegExp;
+  /** Names that it gives to what only wraps a run, or puts where it knows no agent. */
+  wrapperNames?: RegExp;
+  /** Each takes arguments or a result out of what the framework wraps them in, so that two records of one call agree. */
+  envelopes?: ((value: JsonObject) => Opened | undefined)[];
   /** Spans that no row reads, and that are no agent work whatever they look like. */
   housekeeping?: Match[];
 }

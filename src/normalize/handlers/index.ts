@@ -1,9 +1,11 @@
+import { crewAi, llamaIndex, openAiAgents } from "./agent-sdks.ts";
 import { claudeCode } from "./claude-code.ts";
 import { evaluation } from "./evaluation.ts";
 import { genkit } from "./genkit.ts";
 import { googleAdk } from "./google-adk.ts";
 import type { Dialect } from "./handler.ts";
 import { ioaObserve } from "./ioa-observe.ts";
+import { langChain } from "./langchain.ts";
 import { langfuse } from "./langfuse.ts";
 import { langGraph } from "./langgraph.ts";
 import { langSmith } from "./langsmith.ts";
@@ -36,8 +38,13 @@ export const DIALECTS: readonly Dialect[] = [
   genkit,
   langfuse,
   mcp,
+  ...[langChain, openAiAgents, llamaIndex, crewAi],
   ioaObserve,
 ];
 
 /** In the order in which their attribute names are tried: a decorator's own name for a thing, then the newest names. */
 export const NAME_ORDER: readonly Dialect[] = [...new Set([ioaObserve, otelGenAi, ...DIALECTS])];
+
+export function isWrapperName(name: string): boolean {
+  return DIALECTS.some(({ wrapperNames }) => wrapperNames?.test(name));
+}

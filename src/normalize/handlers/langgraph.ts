@@ -48,6 +48,8 @@ export const langGraph: Dialect = {
     byAttribute("langsmith.metadata.langgraph_node", "langsmith.span.kind"),
     byAttribute("langfuse.observation.metadata.langgraph_node", "langfuse.observation.type"),
   ],
+  notProvider: /^langgraph$/,
+  wrapperNames: /^(LangGraph|Pregel|CompiledStateGraph)$/i,
   // It throws to pause for a person, and to route from a subgraph to its parent. Python prints only their arguments.
   interruptions:
     /^(?:(?:GraphInterrupt|NodeInterrupt|ParentCommand)\b|[([]Interrupt\(|Command\((?:graph|update|goto)=)/,

@@ -1,10 +1,10 @@
 /** Traceloop's OpenLLMetry. Its newer spans also carry the GenAI conventions. */
-import { dig, isObject } from "../../base/json.ts";
+import { dig, isObject, type JsonObject } from "../../base/json.ts";
 import type { Attributes } from "../../spans/row.ts";
 import type { Span } from "../../spans/span.ts";
 import { subjectOf } from "../read/spellings.ts";
 import { asJson, asText, indexedAttributes } from "../read/values.ts";
-import { type Dialect, embedding, type FieldSources, type Reading, SKIP, WRAPPER } from "./handler.ts";
+import { type Dialect, embedding, type FieldSources, type Opened, type Reading, SKIP, WRAPPER } from "./handler.ts";
 
 /** In JavaScript, LangChain's tools are tasks that go by their class. Only a result has the tool's own name. */
 function toolTask(attributes: Attributes, defaultName: string): Reading {
@@ -49,6 +49,13 @@ function messages(prefix: string, role: string): (span: Span) => unknown {
     indexedAttributes(attributes, prefix)?.map((message) => (isObject(message) ? { role, ...message } : message));
 }
 
+/** A decorator's record of a Python call. */
+function pythonCall({ args, kwargs }: JsonObject): Opened | undefined {
+  if (!Array.isArray(args) || !isObject(kwargs)) return undefined;
+  if (args.length === 0) return { value: kwargs };
+  return { value: args.length === 1 && Object.keys(kwargs).length === 0 ? args[0] : { ...args, ...kwargs } };
+}
+
 const entity: FieldSources = {
   name: ["traceloop.entity.name"],
   input: ["traceloop.entity.input"],
@@ -83,6 +90,7 @@ export const openLLMetry: Dialect = {
     { match: { attribute: "llm.request.type" }, read: byRequestType },
     { match: { name: "unknown" }, read: unknownStep },
   ],
+  envelopes: [pythonCall],
   housekeeping: [{ prefix: "goto " }],
   fields: {
     agent: { ...entity, ...usage },

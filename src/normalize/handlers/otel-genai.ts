@@ -3,10 +3,12 @@
 import { dig } from "../../base/json.ts";
 import type { Span, SpanEvent } from "../../spans/span.ts";
 import { toolCallPart } from "../read/messages.ts";
-import { isWrapperName, subjectOf } from "../read/spellings.ts";
+import { subjectOf } from "../read/spellings.ts";
 import { asJson, asText } from "../read/values.ts";
+import { openAiAgents } from "./agent-sdks.ts";
 import type { Dialect, FieldSources, Reading } from "./handler.ts";
 import { EVALUATOR, embedding, from, GUARDRAIL, json, SKIP, UNNAMED_AGENT, WRAPPER } from "./handler.ts";
+import { langGraph } from "./langgraph.ts";
 
 const MODEL_OPERATIONS = new Set(["chat", "generate_content", "text_completion", "call_llm"]);
 
@@ -21,7 +23,7 @@ function byOperation({ name, attributes }: Span): Reading | undefined {
     case "invoke_agent":
       // The AI SDK names the span of an agent without a name after its model.
       if (subject !== undefined && subject === attributes["gen_ai.request.model"]) return { kind: "agent" };
-      if (isWrapperName(name)) return { kind: "agent" };
+      if ([langGraph, openAiAgents].some(({ wrapperNames }) => wrapperNames?.test(name))) return { kind: "agent" };
       return {
         kind: "agent",
         defaultName: subject ?? /^(.+)\.agent$/.exec(name)?.[1] ?? attributes["gen_ai.agent.id"] ?? UNNAMED_AGENT,

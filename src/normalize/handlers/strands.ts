@@ -3,7 +3,7 @@ import { type Dialect, flag } from "./handler.ts";
 
 export const strands: Dialect = {
   name: "strands",
-  handlers: [],
+  notProvider: /^strands-agents$/,
   fields: { call: { interrupted: [flag("strands.cancellation.type")] } },
   housekeeping: [{ name: "execute_event_loop_cycle" }],
 };

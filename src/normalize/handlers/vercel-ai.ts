@@ -101,5 +101,7 @@ export const vercelAi: Dialect = {
       input: [({ attributes }) => asTexts(attributes["ai.values"])?.map((value) => asJson(value) ?? value)],
     },
   },
+  // It appends the provider's API: "openai.responses".
+  notProvider: /\.(chat|responses|messages|completions?)$/,
   sessionKeys: ["ai.telemetry.metadata.sessionId"],
 };

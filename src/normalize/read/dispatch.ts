@@ -94,7 +94,7 @@ export class Dispatcher {
 
   constructor(handlers: readonly Handler[], sessionKeys: readonly string[], keepText: boolean) {
     const dialects: Dialect[] = [{ name: "custom", handlers: handlers.map(callersRow) }, ...DIALECTS];
-    const rows = dialects.flatMap(({ name: dialect, handlers }) =>
+    const rows = dialects.flatMap(({ name: dialect, handlers = [] }) =>
       handlers.map(
         ({ match: { name, prefix, suffix, attribute }, read }): Row => ({
           name,

@@ -1,12 +1,13 @@
 import type { Span } from "../../spans/span.ts";
 import { type Fields, type RecordKind, UNNAMED_AGENT } from "../handlers/handler.ts";
+import { isWrapperName } from "../handlers/index.ts";
 import { isFailedResult } from "./failed-result.ts";
 import { hasHiddenText } from "./hidden-text.ts";
 import type { HistoryReader } from "./histories.ts";
 import { type Outcome, readOutcome } from "./outcome.ts";
 import { argumentDigests, readConversation, readData, type Text, type ToolRequest, toText } from "./payload.ts";
 import { type ServerTool, serverToolsIn } from "./server-tools.ts";
-import { isWrapperName, withoutGeneratedId } from "./spellings.ts";
+import { withoutGeneratedId } from "./spellings.ts";
 import { readUsage, type Usage } from "./usage.ts";
 
 /** The fields that pass unchanged from a reading into its facts. */

@@ -2,12 +2,18 @@ import { ensure } from "../../base/collections.ts";
 import type { Span } from "../../spans/span.ts";
 import { toMicros } from "../../spans/time.ts";
 import type { Dialect, FieldSource, Fields, Reading, RecordKind } from "../handlers/handler.ts";
-import { asFinishReason, asProvider } from "./spellings.ts";
+import { DIALECTS } from "../handlers/index.ts";
+import { asFinishReason, spellProvider } from "./spellings.ts";
 import { asBoolean, asCount, asNumber, asText, asTexts } from "./values.ts";
 
 type Reader<T> = (value: unknown) => T | undefined;
 
 const asAnything: Reader<unknown> = (value) => (value === "" || value === null ? undefined : value);
+
+function asProvider(value: unknown): string | undefined {
+  const written = asText(value)?.toLowerCase() ?? "";
+  return spellProvider(DIALECTS.reduce((name, { notProvider }) => name.replace(notProvider ?? "", ""), written));
+}
 
 /** For the few short words that most spans repeat. */
 function memoized<T>(read: Reader<T>): Reader<T> {

@@ -7,25 +7,30 @@ const PLACEHOLDER =
 const REDACTION = /__REDACTED__|[<[]\w*REDACTED[^<>[\]]{0,40}[>\]]/;
 const TRUNCATION =
   /(?:[<[(][.… ]*(?:\d+ \w+ |content |output )?truncated\b[^<>[\]()]*[>\])]|(?:\.{3}|…) ?truncated)[.…\s]*$/i;
+const OPENS_AS_JSON = /^\s*(?:\{\s*"|\[\s*[{"])/;
 /** No placeholder or mark is longer. */
 const MARK_LENGTH = 120;
 
 /** It opens as JSON does, and ends within a string or with brackets open. */
 export function isCutJson(text: string): boolean {
-  if (!/^\s*(?:\{\s*"|\[\s*[{"])/.test(text)) return false;
-  const outside = text
-    .replace(/\\./gs, "")
-    .split('"')
-    .filter((_, at) => at % 2 === 0)
-    .join("");
-  return outside.split(/[{[]/).length > outside.split(/[}\]]/).length;
+  if (!OPENS_AS_JSON.test(text)) return false;
+  let open = 0;
+  let inString = false;
+  for (let at = 0; at < text.length; at++) {
+    const char = text[at];
+    if (char === "\\") at++;
+    else if (char === '"') inString = !inString;
+    else if (!inString) open += Number(char === "{" || char === "[") - Number(char === "}" || char === "]");
+  }
+  return open > 0;
 }
 
 function isHidden(text: string): boolean {
   if (text.length <= MARK_LENGTH && PLACEHOLDER.test(text)) return true;
   if (text.includes("REDACTED") && REDACTION.test(text)) return true;
   const tail = text.slice(-MARK_LENGTH);
-  return (/truncated/i.test(tail) && TRUNCATION.test(tail)) || (!/[}\]]\s*$/.test(tail.slice(-8)) && isCutJson(text));
+  if (/truncated/i.test(tail) && TRUNCATION.test(tail)) return true;
+  return OPENS_AS_JSON.test(text) && !/[}\]]\s*$/.test(tail.slice(-8)) && isCutJson(text);
 }
 
 /** Whether any text within a value is hidden or cut. The value's depth must be bounded. */

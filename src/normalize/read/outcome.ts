@@ -20,17 +20,13 @@ const CANCELLATION =
 const INTERRUPTIONS = [CANCELLATION, ...DIALECTS.flatMap(({ interruptions }) => interruptions ?? [])];
 const SAYS_NOTHING = new Set([undefined, "Error", "Exception", "_OTHER"]);
 
-/** LangChain for JavaScript writes a message and then its stack, which opens with the type and the message again. */
-function typeInStack(message: string): string | undefined {
-  const [, type, repeated] = /\n\n(\w+): (.+)/.exec(message) ?? [];
-  return repeated !== undefined && message.startsWith(repeated) ? type : undefined;
-}
-
 /** The type decides. Only where none is recorded is it taken from the exception's printed form, which opens with it. */
 function isInterruption(types: (string | undefined)[], message = ""): boolean {
   const type = types.find((each) => !SAYS_NOTHING.has(each));
   if (type !== undefined && /^cancell?ed$/i.test(type)) return true;
-  const printed = (type ?? typeInStack(message) ?? message).trimStart().replace(/^(?:\w+\.)+(?=[A-Z])/, "");
+  const printed = (type ?? DIALECTS.map((dialect) => dialect.errorTypeIn?.(message)).find(Boolean) ?? message)
+    .trimStart()
+    .replace(/^(?:\w+\.)+(?=[A-Z])/, "");
   return INTERRUPTIONS.some((pattern) => pattern.test(printed));
 }
 

@@ -1,6 +1,7 @@
 import { createHash, type Hash, hash } from "node:crypto";
 import { isObject, sortedJson } from "../../base/json.ts";
-import { openEnvelope } from "./envelopes.ts";
+import type { Opened } from "../handlers/handler.ts";
+import { DIALECTS } from "../handlers/index.ts";
 import { hasHiddenText, isCutJson } from "./hidden-text.ts";
 import { type Message, opensWithResponse, type Part, partsOf, toMessages, toParts } from "./messages.ts";
 import { instructionsText, isText, joinPrompts, openingLength, openingText, requestText } from "./system-prompt.ts";
@@ -101,6 +102,17 @@ export function withMessages({ text: before, systemPromptDigest }: Payload, hash
 
 function isBlank(value: unknown): boolean {
   return value === undefined || value === null || value === "";
+}
+
+const ENVELOPES = DIALECTS.flatMap(({ envelopes }) => envelopes ?? []);
+
+function openEnvelope(value: unknown): Opened {
+  if (!isObject(value)) return { value };
+  for (const open of ENVELOPES) {
+    const opened = open(value);
+    if (opened) return { ...opened, value: asJson(opened.value) ?? opened.value };
+  }
+  return { value };
 }
 
 function fromValue(raw: unknown, parsed: unknown, keep: boolean): Payload {

@@ -15,14 +15,8 @@ const PROVIDERS = bySpelling({
   x_ai: ["xai"],
 });
 
-const FRAMEWORKS = new Set(["langchain", "langgraph", "strands-agents", "gcp.vertex.agent", "llamaindex", "crewai"]);
-
-export function asProvider(value: unknown): string | undefined {
-  // The AI SDK appends the provider's API: "openai.responses".
-  const name = asText(value)
-    ?.toLowerCase()
-    .replace(/\.(chat|responses|messages|completions?)$/, "");
-  return name === undefined || FRAMEWORKS.has(name) ? undefined : (PROVIDERS.get(name) ?? name);
+export function spellProvider(name: string): string | undefined {
+  return PROVIDERS.get(name) ?? asText(name);
 }
 
 const FINISH_REASONS = bySpelling({
@@ -38,11 +32,6 @@ export function asFinishReason(value: unknown): string | undefined {
     .replace(/-|(?<=[a-z])(?=[A-Z])/g, "_")
     .toLowerCase();
   return reason === undefined || reason === "unknown" ? undefined : (FINISH_REASONS.get(reason) ?? reason);
-}
-
-/** Names that frameworks give to what only wraps a run, or put where they know no agent. */
-export function isWrapperName(name: string): boolean {
-  return /^(LangGraph|Pregel|CompiledStateGraph|Agent workflow|OpenAI Agent)$/i.test(name);
 }
 
 /** A span's name without the operation that an instrumentation puts before or after it. */

@@ -1,10 +1,10 @@
-import type { SpanEntry } from "../span-table.ts";
+import type { SpanRecord } from "./dispatch.ts";
 
 /**
  * A wrapper only repeats the calls below it. With none there, it is the one record of what ran, and takes the reading
  * that it held back.
  */
-export function settleWrappers(trace: Map<string, SpanEntry>): void {
+export function settleWrappers(trace: Map<string, SpanRecord & { spanId: string; parentSpanId?: string }>): void {
   const spans = [...trace.values()];
   if (!spans.some((span) => span.alone)) return;
   const aboveCalls = new Set<string>();

@@ -4,7 +4,7 @@ import { isObject, type JsonObject } from "../../base/json.ts";
 import { makeRow } from "../make-row.ts";
 import type { Attributes, SpanRow } from "../row.ts";
 import type { Container } from "./container.ts";
-import { anyList, anyObject, id, optionalText, wholeNumber } from "./schema.ts";
+import { anyList, anyObject, id, listOf, optionalText, wholeNumber } from "./schema.ts";
 
 const traceSchema = z.object({ spans: anyList, processes: anyObject });
 const spanSchema = z.object({
@@ -12,11 +12,11 @@ const spanSchema = z.object({
   spanID: id,
   parentSpanID: optionalText,
   operationName: z.string(),
-  references: z.array(z.object({ refType: optionalText, traceID: optionalText, spanID: id })).nullish(),
+  references: listOf(z.object({ refType: optionalText, traceID: optionalText, spanID: id })),
   startTime: wholeNumber,
   duration: wholeNumber,
   tags: anyList,
-  logs: z.array(z.object({ timestamp: wholeNumber.nullish(), fields: anyList })).nullish(),
+  logs: listOf(z.object({ timestamp: wholeNumber.nullish(), fields: anyList })),
   processID: optionalText,
   process: anyObject,
 });

@@ -1,6 +1,7 @@
 import protobuf from "protobufjs";
 import { causeOf, InputError } from "../../base/errors.ts";
-import { MAX_NESTING, TOO_DEEP } from "../../base/limits.ts";
+import { hasTooManyParts } from "../../base/json.ts";
+import { MAX_NESTING, MAX_PARTS, TOO_DEEP, TOO_MANY_PARTS } from "../../base/limits.ts";
 import type { SpanRow } from "../row.ts";
 import { otlpRows } from "./otlp.ts";
 
@@ -45,14 +46,31 @@ const SPAN = MESSAGES.lookupType("Span");
 /** An event's attribute value is three messages into its span, and each level of maps in it takes three more. */
 const MAX_DEPTH = 3 + 3 * MAX_NESTING;
 
+/** A field can take two bytes in the data and hundreds once it is decoded, so fields are counted, each as two parts. */
+function readerOf(bytes: Buffer): protobuf.Reader {
+  const reader = protobuf.Reader.create(bytes);
+  if (bytes.length <= MAX_PARTS) return reader;
+  const tag = reader.tag.bind(reader);
+  let fields = 0;
+  reader.tag = () => {
+    if (++fields > MAX_PARTS / 2) throw new InputError(TOO_MANY_PARTS);
+    return tag();
+  };
+  return reader;
+}
+
 function decode(type: protobuf.Type, bytes: unknown, options: protobuf.IConversionOptions): Record<string, unknown> {
   // The library's limits are global, so they are raised only for the length of this call.
   const { Reader, util } = protobuf;
   const limits = [Reader.recursionLimit, util.recursionLimit] as const;
   Reader.recursionLimit = util.recursionLimit = MAX_DEPTH;
   try {
-    return type.toObject(type.decode(bytes as Buffer), options);
+    const data = bytes as Buffer;
+    if (type === SPAN && data.length > MAX_PARTS && hasTooManyParts(data.toString("latin1")))
+      throw new InputError(TOO_MANY_PARTS);
+    return type.toObject(type.decode(readerOf(data)), options);
   } catch (error) {
+    if (error instanceof InputError) throw error;
     throw new InputError(
       causeOf(error) === "max depth exceeded" ? TOO_DEEP : "the OTLP protobuf data is cut or damaged",
     );

@@ -6,12 +6,10 @@ import { MAX_NESTING, TOO_DEEP } from "../../base/limits.ts";
 import { makeRow } from "../make-row.ts";
 import type { Attributes, SpanRow } from "../row.ts";
 import type { Container } from "./container.ts";
-import { anyList, id, optionalText, wholeNumber } from "./schema.ts";
+import { anyList, id, listOf, optionalText, wholeNumber } from "./schema.ts";
 
 const scopeSchema = z.object({ name: optionalText, version: optionalText }).nullish();
-const scopesSchema = z
-  .array(z.object({ scope: scopeSchema, instrumentationLibrary: scopeSchema, spans: anyList }))
-  .nullish();
+const scopesSchema = listOf(z.object({ scope: scopeSchema, instrumentationLibrary: scopeSchema, spans: anyList }));
 const resourceSpansSchema = z.object({
   resource: z.object({ attributes: anyList }).nullish(),
   scopeSpans: scopesSchema,
@@ -28,8 +26,8 @@ const spanSchema = z.object({
   attributes: anyList,
   droppedAttributesCount: wholeNumber.nullish(),
   droppedEventsCount: wholeNumber.nullish(),
-  events: z.array(z.object({ timeUnixNano: wholeNumber.nullish(), name: optionalText, attributes: anyList })).nullish(),
-  links: z.array(z.object({ traceId: optionalText, spanId: optionalText, attributes: anyList })).nullish(),
+  events: listOf(z.object({ timeUnixNano: wholeNumber.nullish(), name: optionalText, attributes: anyList })),
+  links: listOf(z.object({ traceId: optionalText, spanId: optionalText, attributes: anyList })),
   status: z.object({ code: z.unknown().optional(), message: optionalText }).nullish(),
 });
 

@@ -5,7 +5,7 @@ import { makeRow } from "../make-row.ts";
 import type { SpanRow } from "../row.ts";
 import { toNanos } from "../time.ts";
 import type { Container } from "./container.ts";
-import { anyObject, id, optionalText } from "./schema.ts";
+import { anyObject, id, listOf, optionalText } from "./schema.ts";
 
 const context = z.object({ trace_id: id, span_id: id });
 const time = z.unknown().transform(toNanos).pipe(z.bigint("expected an ISO 8601 time"));
@@ -18,8 +18,8 @@ const spanSchema = z.object({
   end_time: time,
   status: z.object({ status_code: z.unknown().optional(), description: optionalText }).nullish(),
   attributes: anyObject,
-  events: z.array(z.object({ name: z.string(), timestamp: z.unknown().optional(), attributes: anyObject })).nullish(),
-  links: z.array(z.object({ context, attributes: anyObject })).nullish(),
+  events: listOf(z.object({ name: z.string(), timestamp: z.unknown().optional(), attributes: anyObject })),
+  links: listOf(z.object({ context, attributes: anyObject })),
   resource: anyObject,
   instrumentation_scope: z.object({ name: optionalText, version: optionalText }).nullish(),
 });

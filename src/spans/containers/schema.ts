@@ -9,6 +9,15 @@ export const optionalText = z.string().nullish();
 /** A list whose members are checked later, or never. Emitters leave an empty one out, or write null. */
 export const anyList = z.custom<unknown[]>(Array.isArray, "expected an array").nullish();
 
+/** A list that is checked up to its first fault: a report of every fault could take more memory than there is. */
+export function listOf<T>(member: z.ZodType<T>): z.ZodType<T[] | null | undefined> {
+  const upToFault = (list: unknown): unknown =>
+    Array.isArray(list) && list.length > 1000
+      ? list.slice(0, list.findIndex((item) => !member.safeParse(item).success) + 1 || undefined)
+      : list;
+  return z.preprocess(upToFault, z.array(member)).nullish();
+}
+
 export const anyObject = z.custom<JsonObject>(isObject, "expected an object").nullish();
 
 /** A whole number that may be quoted. */

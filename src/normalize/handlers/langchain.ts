@@ -1,20 +1,8 @@
-/** Takes arguments and results out of what instrumentations wrap them in, so that two records of one call agree. */
+/** What LangChain leaves in the spans of any instrumentation. */
 import { dig, isObject, type JsonObject } from "../../base/json.ts";
-import { fromLangChain } from "./messages.ts";
-import { asJson, asText } from "./values.ts";
-
-export interface Opened {
-  value: unknown;
-  toolCallId?: string;
-  failed?: boolean;
-}
-
-/** A decorator's record of a Python call. */
-function pythonCall({ args, kwargs }: JsonObject): Opened | undefined {
-  if (!Array.isArray(args) || !isObject(kwargs)) return undefined;
-  if (args.length === 0) return { value: kwargs };
-  return { value: args.length === 1 && Object.keys(kwargs).length === 0 ? args[0] : { ...args, ...kwargs } };
-}
+import { fromLangChain } from "../read/messages.ts";
+import { asText } from "../read/values.ts";
+import type { Dialect, Opened } from "./handler.ts";
 
 /** What LangChain's callbacks get at the start of a tool or a chain. */
 function langChainStart({ input_str, inputs, kwargs }: JsonObject): Opened | undefined {
@@ -34,13 +22,15 @@ function langChainEnd({ output, outputs, kwargs }: JsonObject): Opened | undefin
   return toolMessage(value) ?? (value !== undefined && isObject(kwargs) ? { value } : undefined);
 }
 
-const ENVELOPES = [pythonCall, langChainStart, langChainEnd, toolMessage];
-
-export function openEnvelope(value: unknown): Opened {
-  if (!isObject(value)) return { value };
-  for (const open of ENVELOPES) {
-    const opened = open(value);
-    if (opened) return { ...opened, value: asJson(opened.value) ?? opened.value };
-  }
-  return { value };
+/** LangChain for JavaScript writes a message and then its stack, which opens with the type and the message again. */
+function typeInStack(message: string): string | undefined {
+  const [, type, repeated] = /\n\n(\w+): (.+)/.exec(message) ?? [];
+  return repeated !== undefined && message.startsWith(repeated) ? type : undefined;
 }
+
+export const langChain: Dialect = {
+  name: "langchain",
+  envelopes: [langChainStart, langChainEnd, toolMessage],
+  errorTypeIn: typeInStack,
+  notProvider: /^langchain$/,
+};
