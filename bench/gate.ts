@@ -71,7 +71,7 @@ export function* fixedShapes(): Generator<Row> {
 }
 
 function observeRun(random: Random, suite: Plan[]): Observation {
-  return observe([normalize(simulateRun(random, suite), { caseKey: "test.case", content: "none" })], "a run", {});
+  return observe(normalize(simulateRun(random, suite), { caseKey: "test.case", content: "none" }), "a run", {});
 }
 
 const fails = (candidate: Observation, reference: Reference): boolean =>

@@ -14,6 +14,7 @@ buildSync({
     "src/queue.ts",
     "src/store.ts",
     "src/connect/queue/processor.ts",
+    "src/pipeline/threads/stages.ts",
     "src/cli/main.ts",
   ],
   outdir: "dist",

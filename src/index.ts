@@ -16,9 +16,7 @@ export type {
   TrajectoryMode,
 } from "./compare/result.ts";
 export type { ClickHouseQuery } from "./connect/clickhouse/query.ts";
-export type { InputOptions } from "./connect/input.ts";
-export { loadRun } from "./connect/load-run.ts";
-export { type SessionStream, type SpanSource, streamSessions } from "./connect/sessions.ts";
+export { loadRun, type SessionStream, type SpanSource, streamSessions } from "./connect/sources.ts";
 export { type Inspector, inspectedArtifacts, toEpisodes } from "./evaluate/grounding/episodes.ts";
 export { referencePath } from "./evaluate/grounding/reference-path.ts";
 export { type Episode, type GroundingScore, scoreGrounding } from "./evaluate/grounding/score-grounding.ts";
@@ -51,10 +49,11 @@ export { type TurnRecord, TurnRecorder, type TurnTotals, toTurns, turnTotals } f
 export { readKgJson, writeKgJson } from "./graph/document.ts";
 export { mergeKg } from "./graph/merge.ts";
 export type { EdgeType, Kg, KgDocument, KgEdge, KgNode, NodeType } from "./graph/types.ts";
-export type { NormalizeOptions, NormalizeResult } from "./normalize/builder.ts";
 export type { Coverage } from "./normalize/coverage.ts";
 export type { Fields, Handler, Match, Reading } from "./normalize/handlers/handler.ts";
 export { inferRunId, normalize } from "./normalize/normalize.ts";
+export type { NormalizeOptions, NormalizeResult } from "./normalize/normalizer.ts";
+export type { InputOptions } from "./pipeline/input.ts";
 export { NAMED_QUERIES, type QueryName } from "./query/named.ts";
 export { type QueryResult, type QueryValue, queryKg } from "./query/query.ts";
 export { type JsonLdDocument, toJsonLd } from "./rdf/json-ld.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readRun } from "../src/behaviour/run.ts";
+import { readSessions } from "../src/behaviour/run.ts";
 import { Summary } from "../src/behaviour/summary.ts";
 import { NAMED_QUERIES, normalize, queryKg, toMermaid } from "../src/index.ts";
 import { healthyRun, messyRows } from "./support/arbitraries.ts";
@@ -21,7 +21,7 @@ test("the named queries agree with the totals that verify prints, and with thems
       async (rows) => {
         const graph = normalize([...rows, usageOnAgent, ...scripted(["pay!"], { trace: "failing" })]);
         const summary = new Summary();
-        summary.add(readRun(graph));
+        summary.add(readSessions(graph));
         const answers = {};
         for (const [name, { sparql }] of Object.entries(NAMED_QUERIES)) {
           answers[name] = (await queryKg(graph, name)).rows;

@@ -4,6 +4,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { unwritable } from "./write-file.ts";
 
+/** The texts of a store, as any thread can read them. */
+export interface StoredTexts {
+  held: string[];
+  offsets: number[];
+  descriptor: number | undefined;
+}
+
 /**
  * Keeps texts to be read back by number: in memory up to a budget, and the rest in a temporary file. That file is
  * private and has no name once it is open, so it ends with the process however that ends.
@@ -35,18 +42,29 @@ export class TextStore {
   }
 
   get(number: number): string {
-    if (number < this.held.length) return this.held[number] as string;
-    const start = this.offsets[number - this.held.length] as number;
-    const bytes = Buffer.allocUnsafe((this.offsets[number - this.held.length + 1] as number) - start);
-    for (let read = 0; read < bytes.length; ) {
-      read += readSync(this.descriptor as number, bytes, read, bytes.length - read, start + read);
-    }
-    return bytes.toString();
+    return TextStore.read(this.share(), number);
   }
 
   close(): void {
-    if (this.descriptor !== undefined) closeSync(this.descriptor);
+    TextStore.release(this.share());
     this.descriptor = undefined;
+  }
+
+  share(): StoredTexts {
+    return { held: this.held, offsets: this.offsets, descriptor: this.descriptor };
+  }
+
+  static read({ held, offsets, descriptor }: StoredTexts, number: number): string {
+    if (number < held.length) return held[number] as string;
+    const start = offsets[number - held.length] as number;
+    const bytes = Buffer.allocUnsafe((offsets[number - held.length + 1] as number) - start);
+    for (let read = 0; read < bytes.length; )
+      read += readSync(descriptor as number, bytes, read, bytes.length - read, start + read);
+    return bytes.toString();
+  }
+
+  static release({ descriptor }: StoredTexts): void {
+    if (descriptor !== undefined) closeSync(descriptor);
   }
 }
 

@@ -1,9 +1,9 @@
 import { groupBy } from "../base/collections.ts";
 import { isObject, parseIfJson } from "../base/json.ts";
-import { inputOf, lastToEnd, outputOf, saidBy } from "./content.ts";
+import { lastToEnd, saidBy } from "./content.ts";
 import { exchangesOf } from "./exchanges.ts";
 import { retriedRequests } from "./retries.ts";
-import { numberIn, type Run, type RunCall, type RunSession, textIn } from "./run.ts";
+import { numberIn, type RunCall, type RunSession, textIn } from "./run.ts";
 
 /** With neither `text` nor `absent`, the spans do not record it. */
 export interface Answer {
@@ -39,11 +39,11 @@ function isRouting(text: string): boolean {
 }
 
 /** Looks at a call's own output, then at that of its last call, and so on inwards. `undefined` if it only routes. */
-function answerWithin(run: Run, outermost: RunCall, inside: Map<RunCall | null, RunCall[]>): Answer | undefined {
+function answerWithin(outermost: RunCall, inside: Map<RunCall | null, RunCall[]>): Answer | undefined {
   let isNode = false;
   for (let call: RunCall | undefined = outermost; call; ) {
     if (call.node.success === false) return { call, absent: "the last call failed" };
-    const content: string | undefined = call.kind === "tool" ? inputOf(run, call) : outputOf(run, call);
+    const content: string | undefined = call.kind === "tool" ? call.input : call.output;
     if (content !== undefined && call.kind === "agent" && isGraphState(content)) isNode = true;
     else if (content !== undefined) {
       const text = saidBy("assistant", content);
@@ -52,14 +52,14 @@ function answerWithin(run: Run, outermost: RunCall, inside: Map<RunCall | null, 
     }
     const calls: RunCall[] = inside.get(call) ?? [];
     const last: RunCall | undefined = lastToEnd(calls);
-    const isSilent: boolean = last?.kind === "model" && !saidBy("assistant", outputOf(run, last));
+    const isSilent: boolean = last?.kind === "model" && !saidBy("assistant", last.output);
     call = (isSilent && calls.findLast(({ kind }) => kind === "tool")) || last;
   }
   return { call: outermost };
 }
 
 /** What a session ends by saying: its stated answer, or that of its last top-level call which does more than route. */
-export function answerOf(run: Run, { node, calls }: RunSession): Answer {
+export function answerOf({ node, calls }: RunSession): Answer {
   const stated = textIn(node.answer);
   if (stated !== undefined || node.syntheticTimes) {
     const value = parseIfJson(stated);
@@ -74,15 +74,15 @@ export function answerOf(run: Run, { node, calls }: RunSession): Answer {
     (a, b) => (numberIn(a.node.endTime) ?? 0) - (numberIn(b.node.endTime) ?? 0),
   );
   for (const call of top.reverse()) {
-    const answer = answerWithin(run, call, inside);
+    const answer = answerWithin(call, inside);
     if (answer) return answer;
   }
   return {};
 }
 
 /** The answer of each exchange of a conversation, and `answerOf` last. */
-export function answersOf(run: Run, session: RunSession): Answer[] {
-  const last = answerOf(run, session);
+export function answersOf(session: RunSession): Answer[] {
+  const last = answerOf(session);
   if (session.node.syntheticTimes) return [last];
   const retried = retriedRequests(session.calls);
   const calls = session.calls.filter((call) => !retried.has(call) && call.node.evaluates !== true);
@@ -93,9 +93,9 @@ export function answersOf(run: Run, session: RunSession): Answer[] {
     const ending = own.at(-1) as RunCall;
     // Within one agent call a plain response ends an exchange, and the agent's own output is that of the last.
     const goesOn = ending.kind === "model" && all[at + 1]?.[0]?.owner === ending.owner;
-    if (goesOn) return [answerWithin(run, ending, new Map()) ?? {}];
+    if (goesOn) return [answerWithin(ending, new Map()) ?? {}];
     const top = ending.owner && !own.some(({ owner }) => !owner) ? [topOf(ending)] : [];
-    return [answerOf(run, { node, calls: [...top, ...own] })];
+    return [answerOf({ node, calls: [...top, ...own] })];
   });
   return [...answers.filter(({ call }) => call && call !== last.call), last];
 }

@@ -1,20 +1,7 @@
 /** The recorded text of calls. */
 import { maxBy } from "../base/collections.ts";
 import { isObject, parseIfJson } from "../base/json.ts";
-import { numberIn, type Run, type RunCall, textIn } from "./run.ts";
-
-function contentOf({ index }: Run, { position }: RunCall, edge: string): string | undefined {
-  return textIn(index.nodes[index.targets(edge)(position)[0] ?? -1]?.content);
-}
-
-/** What the call's own spans record. A State that it shares with a neighbour may hold the neighbour's text. */
-export function inputOf(run: Run, call: RunCall): string | undefined {
-  return call.node.inputInferred ? undefined : contentOf(run, call, "hasInitialState");
-}
-
-export function outputOf(run: Run, call: RunCall): string | undefined {
-  return call.node.outputInferred ? undefined : contentOf(run, call, "hasFinalState");
-}
+import { numberIn, type RunCall } from "./run.ts";
 
 export interface Message {
   role: string;

@@ -8,14 +8,15 @@ import { unrecordedIn } from "../graph/unrecorded.ts";
 
 export type CallKind = "agent" | "model" | "tool" | "processing";
 
-/** A real call, with the graph's links followed. */
+/** A real call, with its links to others. Bridges are no calls. */
 export interface RunCall {
   node: KgNode;
-  /** Of the node in the run's index. */
-  position: number;
   kind: CallKind;
   /** Of the agent, model, tool or processing that it calls. */
   name: string;
+  /** Recorded text, as its own spans have it. */
+  input?: string;
+  output?: string;
   /** The agent call that made it, or that delegated to it. */
   owner?: RunCall;
   /** Of a tool call: the model call that asked for it. */
@@ -32,15 +33,6 @@ export interface RunSession {
   calls: RunCall[];
 }
 
-/** What a graph says was done. Bridges are no calls. */
-export interface Run {
-  graph: Kg;
-  index: GraphIndex;
-  sessions: RunSession[];
-  /** By start, those that no Session holds included. */
-  calls: RunCall[];
-}
-
 const KINDS = new Map<string, [kind: CallKind, executes: string, has: string]>([
   ["AgentCall", ["agent", "executesAgent", "delegatesTo"]],
   ["LLMCall", ["model", "executesLLM", "hasLLMCall"]],
@@ -48,18 +40,22 @@ const KINDS = new Map<string, [kind: CallKind, executes: string, has: string]>([
   ["ProcessingCall", ["processing", "executesProcessing", "hasProcessingCall"]],
 ]);
 
-const UNNAMED = "(unnamed)";
+export const UNNAMED = "(unnamed)";
 
 function readCalls(index: GraphIndex): Map<number, RunCall> {
   const calls = new Map<number, RunCall>();
+  const contentOf = (position: number, edge: string): string | undefined =>
+    textIn(index.nodes[index.targets(edge)(position)[0] ?? -1]?.content);
   index.nodes.forEach((node, position) => {
     const [kind, executes = ""] = KINDS.get(node.node_type) ?? [];
     if (!kind || node.synthetic === true) return;
     const name = index.nodes[index.targets(executes)(position)[0] ?? -1]?.name ?? node.name;
     calls.set(position, {
       node,
-      position,
       kind,
+      // A State that it shares with a neighbour may hold the neighbour's text.
+      input: node.inputInferred ? undefined : contentOf(position, "hasInitialState"),
+      output: node.outputInferred ? undefined : contentOf(position, "hasFinalState"),
       name: typeof name === "string" ? name : UNNAMED,
       takesOverFrom: [],
       depth: 1,
@@ -121,28 +117,27 @@ export function byStart(a: RunCall, b: RunCall): number {
   return gap || a.depth - b.depth || compareText(labelOf(a.node.id), labelOf(b.node.id));
 }
 
-/** Reads a graph, faulty or not, as sessions of calls. One from outside must have passed `checkedGraph` or `readDocument`. */
-export function readRun(graph: Kg): Run {
+/**
+ * Reads a graph, faulty or not, as sessions of calls, with one more for the calls that no Session holds. A graph from
+ * outside must have passed `checkedGraph` or `readDocument`.
+ */
+export function readSessions(graph: Kg): RunSession[] {
   const index = new GraphIndex(graph);
   const calls = readCalls(index);
   const sessions = [...assignToSessions(index, calls)].map(([node, inside]) => ({ node, calls: inside.sort(byStart) }));
-  return { graph, index, sessions, calls: [...calls.values()].sort(byStart) };
+  if (sum(sessions.map((session) => session.calls.length)) === calls.size) return sessions;
+  const held = new Set(sessions.flatMap((session) => session.calls));
+  const loose = [...calls.values()].filter((call) => !held.has(call)).sort(byStart);
+  const unrecorded = unrecordedIn(loose.map((call) => call.node));
+  return [
+    ...sessions,
+    { node: { id: "", node_type: "Session", ...(unrecorded.length > 0 && { unrecorded }) }, calls: loose },
+  ];
 }
 
 /** The calls in order, where tool calls that one response asked for are one group with no order inside it. */
 export function parallelGroups(calls: RunCall[]): RunCall[][] {
   return [...groupBy(calls, (call): object => (call.requestedBy ? call.requestedBy.node : call)).values()];
-}
-
-/** The sessions, and one more for the calls that no Session holds, as in a faulty graph. */
-export function allSessions({ sessions, calls }: Run): RunSession[] {
-  if (sum(sessions.map((session) => session.calls.length)) === calls.length) return sessions;
-  const held = new Set(sessions.flatMap((session) => session.calls));
-  const loose = calls.filter((call) => !held.has(call));
-  const node: KgNode = { id: "", node_type: "Session" };
-  const unrecorded = unrecordedIn(loose.map((call) => call.node));
-  if (unrecorded.length > 0) node.unrecorded = unrecorded;
-  return [...sessions, { node, calls: loose }];
 }
 
 /** How long a session took. Times that are made up tell nothing of that. */
@@ -157,14 +152,14 @@ export function textIn(value: unknown): string | undefined {
   return typeof value === "string" && value !== "" ? value : undefined;
 }
 
-/** `readRun` for a graph that a caller of the library gives. */
-export function checkedRun(kg: Kg, caller: string): Run {
-  return readRun(checkedGraph(kg, caller));
+/** `readSessions` for a graph that a caller of the library gives. */
+export function checkedSessions(kg: Kg, caller: string): RunSession[] {
+  return readSessions(checkedGraph(kg, caller));
 }
 
 /** The names or ids in a list, where a graph that may be faulty has one. */
 export function textsIn(value: unknown): string[] {
-  return value === undefined ? [] : [value].flat().filter((each) => typeof each === "string");
+  return value === undefined ? [] : (Array.isArray(value) ? value : [value]).filter((each) => typeof each === "string");
 }
 
 /** A call's name, and those of the records that were merged into it. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { compareText, ensure, sortedValues } from "../base/collections.ts";
 import { labelOf } from "../base/text.ts";
-import { type CallKind, numberIn, parallelGroups, type Run, textIn } from "./run.ts";
+import { type CallKind, numberIn, parallelGroups, type RunSession, textIn } from "./run.ts";
 import { addLink, type CountedLink, LINK_KINDS, type Link, topology } from "./topology.ts";
 import { type TokenTotals, tokenTotals } from "./totals.ts";
 
@@ -42,7 +42,8 @@ export class Summary {
   private readonly byCallee = new Map<string, Tally>();
   private readonly linksByKey = new Map<string, CountedLink>();
 
-  add({ sessions, calls }: Run): void {
+  add(all: RunSession[]): void {
+    const [sessions, calls] = [all.filter(({ node }) => node.id !== ""), all.flatMap((session) => session.calls)];
     const failed = calls.filter(({ node }) => node.success === false);
     this.addData({
       sessions: sessions.length,

@@ -8,27 +8,32 @@ import { openSource, type Source } from "../base/source.ts";
 import type { ToolArguments } from "../compare/arguments.ts";
 import { argumentsOf } from "../compare/baseline.ts";
 import { type Baseline, isBaselineFile, readBaselineSource } from "../compare/baseline-file.ts";
-import { assertKey, type Observation, observe } from "../compare/observation.ts";
+import { assertKey, joinObservations, type Observation } from "../compare/observation.ts";
 import { type CompareOptions, compareOptionsSchema, type Settings } from "../compare/options.ts";
 import { TRAJECTORY_MODES } from "../compare/result.ts";
 import { type Reference, referenceFrom } from "../compare/sides.ts";
 import { isQueryText } from "../connect/clickhouse/query.ts";
-import { partsOf } from "../connect/input.ts";
-import { type InputFlags, readInput } from "./input.ts";
+import { type InputFlags, reduceFiles } from "./input.ts";
 import { choice, repeatable, scoreKeyOption, toolArgumentOption } from "./options.ts";
-import { progress } from "./output.ts";
+
+export interface ObservingFlags extends InputFlags {
+  /** Only the JSON of a result shows nodes and edges by type, and only for that is the graph built. */
+  countsTypes?: boolean;
+}
 
 /** Reads one run, and keeps of it only what a comparison needs. */
 export async function observeRun(
   file: string | Source,
-  flags: InputFlags,
+  flags: ObservingFlags,
   toolArguments: ToolArguments,
   name = typeof file === "string" ? file : file.file,
 ): Promise<Observation> {
   const content = Object.keys(toolArguments).length > 0 ? "full" : "none";
-  const run = observe(partsOf(await readInput([file], flags, content)), name, toolArguments);
-  progress("");
-  return run;
+  const { countsTypes = false, threads } = flags;
+  const reading = { ...flags, threads: countsTypes ? 1 : threads };
+  return joinObservations(
+    (await reduceFiles([file], reading, content, "observe", { name, toolArguments, countsTypes })).data,
+  );
 }
 
 /** Reads files that are each one good run. */
@@ -50,7 +55,7 @@ export async function observeRuns(
   return [...runs.values()];
 }
 
-export interface BaselineFlags extends InputFlags {
+export interface BaselineFlags extends ObservingFlags {
   toolArgument?: ToolArguments;
   optionalTool?: string[];
   warnOnly?: string[];

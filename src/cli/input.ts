@@ -1,11 +1,14 @@
 import type { InputError } from "../base/errors.ts";
 import type { Source } from "../base/source.ts";
 import { counted } from "../base/text.ts";
-import { type Input, type InputOptions, openInput, wholeGraph } from "../connect/input.ts";
+import { originsOf } from "../connect/clickhouse/feed.ts";
 import { withoutRecordedText } from "../graph/ontology.ts";
 import type { Kg } from "../graph/types.ts";
-import type { NormalizeOptions } from "../normalize/builder.ts";
+import type { NormalizeOptions } from "../normalize/normalizer.ts";
 import type { Shard } from "../normalize/selection.ts";
+import { type Input, type InputOptions, type Origins, openInput, wholeGraph } from "../pipeline/input.ts";
+import { type Reduction, reduceInput } from "../pipeline/reduce.ts";
+import type { ArgumentsOf, DataOf, ReducerName } from "../pipeline/reducers/index.ts";
 import { progress, say } from "./output.ts";
 
 /** The options of every command that reads spans. */
@@ -15,17 +18,22 @@ export interface InputFlags {
   caseKey?: string;
   scoreKey?: string;
   shard?: Shard;
+  threads?: number;
 }
 
 const ERRORS_SHOWN = 3;
 
-/** Reads with the options that the flags give, and says what is left out. */
-export async function readWith<T>(flags: InputFlags, read: (options: InputOptions) => Promise<T>): Promise<T> {
+/** Reads files, or the query among them, with the options that the flags give, and says what is left out. */
+export async function readWith<T>(
+  files: (string | Source)[],
+  flags: InputFlags,
+  read: (origins: Origins, options: InputOptions) => Promise<T>,
+): Promise<T> {
   let invalid = 0;
   const onInvalid = (error: InputError): void => {
     if (++invalid <= ERRORS_SHOWN) say(`warning: left out ${error.message}`);
   };
-  const input = await read({
+  const input = await read(originsOf(files), {
     sessionKeys: flags.sessionKey,
     caseKey: flags.caseKey,
     scoreKey: flags.scoreKey,
@@ -43,7 +51,19 @@ export function readInput(
   flags: InputFlags,
   content: NormalizeOptions["content"],
 ): Promise<Input> {
-  return readWith(flags, (options) => openInput(files, { ...options, content }));
+  return readWith(files, flags, (origins, options) => openInput(origins, { ...options, content }));
+}
+
+export function reduceFiles<Name extends ReducerName>(
+  files: (string | Source)[],
+  flags: InputFlags,
+  content: NormalizeOptions["content"],
+  name: Name,
+  args: ArgumentsOf<Name>,
+): Promise<Reduction<DataOf<Name>>> {
+  return readWith(files, flags, (origins, options) =>
+    reduceInput(origins, { ...options, content, threads: flags.threads }, name, args),
+  );
 }
 
 /** A graph document may hold recorded text that is not wanted. */

@@ -137,6 +137,13 @@ export function withInputOptions(command: Command): Command {
   );
 }
 
+export function threadsOption(): Option {
+  return new Option(
+    "--threads <count>",
+    "how many threads read the input (default: all cores for a large one)",
+  ).argParser(wholeNumber(1));
+}
+
 export function withExamples(command: Command, ...examples: string[]): Command {
   return command.addHelpText("after", `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`);
 }

@@ -55,9 +55,9 @@ export async function withRun<T>(
   flags: InputFlags,
   use: (traces: StepTrace[]) => T | Promise<T>,
 ): Promise<T> {
-  const { readTraces, withPredictions } = await import("../connect/load-run.ts");
+  const { readTraces, withPredictions } = await import("../pipeline/traces.ts");
   try {
-    return await use(await withPredictions(await readWith(flags, (options) => readTraces([run], options)), run));
+    return await use(await withPredictions(await readWith([run], flags, readTraces), run));
   } catch (error) {
     throw error instanceof InputError ? error.at({ file: run }) : error;
   }

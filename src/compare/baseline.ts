@@ -171,7 +171,7 @@ export function observeGraphs(
   checkOptions(z.array(z.unknown(), "expected an array of graphs").min(least, "there is no reference"), graphs, caller);
   return graphs.map((graph, at) => {
     const name = graphs.length > 1 ? `reference ${at + 1}` : "the reference";
-    return observe([checkedGraph(graph, `${caller}, ${name}`)], name, toolArguments);
+    return observe(checkedGraph(graph, `${caller}, ${name}`), name, toolArguments);
   });
 }
 

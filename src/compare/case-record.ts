@@ -1,6 +1,6 @@
 /** All that is known of one case on one side: its trials, grouped by behaviour, and the settings that they ran with. */
 import { compareText, ensure, sum } from "../base/collections.ts";
-import { type RunCall, textIn } from "../behaviour/run.ts";
+import { numberIn, type RunCall, type RunSession, textIn } from "../behaviour/run.ts";
 import { keyOf } from "../graph/ids.ts";
 import type { Behaviour, Example, Measures, Scope, Trial } from "./trial.ts";
 
@@ -34,7 +34,7 @@ export interface CaseRecord {
 
 /** A system prompt that holds the time of day is new in each session, so only so many values of a setting are kept. */
 export const MAX_VALUES = 10;
-/** Examples hold a span id for each call, so only so many distinct behaviours of a case get one. */
+/** Examples hold a span id for each call, so only so many behaviours of a case get one: the earliest. */
 const MAX_EXAMPLES = 2000;
 
 function settingsOf({ kind, name, node }: RunCall): [Setting[1], unknown][] {
@@ -54,16 +54,28 @@ const byJson = <T>(items: Iterable<T>): T[] =>
     .sort((a, b) => compareText(a.text, b.text))
     .map(({ item }) => item);
 
+interface Entry {
+  group: TrialGroup;
+  example?: Example;
+}
+
+type Place = Pick<Example, "start" | "session">;
+
+const byPlace = (a: Place, b: Place): number => a.start - b.start || compareText(a.session, b.session);
+
 /** Collects a case. The order in which trials are added does not show in its record. */
 export class CaseCollector {
-  private readonly groups = new Map<string, { group: TrialGroup; example?: Example }>();
+  private readonly groups = new Map<string, Entry>();
+  private readonly exemplified = new Set<Entry>();
+  /** The first of the examples that were given up. */
+  private latest: Place | undefined;
   private readonly settings = new Map<Scope, Map<Setting[1], Set<string>>>();
   private readonly askedFor = new Map<string, Set<string>>();
 
-  addTrial({ behaviour, measures, example }: Trial, calls: RunCall[], start: number): void {
+  addTrial({ behaviour, measures, example }: Trial, { node, calls }: RunSession): void {
     const entry = this.entryFor(behaviour);
     entry.group.sessions.push(measures);
-    if (entry.example ? start < entry.example.start : this.groups.size <= MAX_EXAMPLES) entry.example = example();
+    this.offer(entry, { start: numberIn(node.startTime) ?? 0, session: textIn(node.sessionId) }, example);
     for (const call of calls) {
       for (const [setting, value] of settingsOf(call))
         if (typeof value === "string" || typeof value === "number")
@@ -78,7 +90,8 @@ export class CaseCollector {
     for (const group of behaviours) {
       const { sessions, ...behaviour } = group;
       const entry = this.entryFor(behaviour);
-      entry.example ??= examples?.get(group);
+      const example = examples?.get(group);
+      if (example) this.offer(entry, example, () => example);
       for (const measures of sessions) entry.group.sessions.push({ ...measures, run: runOf(measures.run) });
     }
     for (const setting of settings) this.addSetting(setting);
@@ -86,6 +99,7 @@ export class CaseCollector {
   }
 
   finish(name: string | undefined, examples?: Examples): CaseRecord {
+    this.trimExamples();
     const entries = [...this.groups].sort(([a], [b]) => compareText(a, b)).map(([, entry]) => entry);
     const runs = new Set<number>();
     for (const { group, example } of entries) {
@@ -107,7 +121,25 @@ export class CaseCollector {
     };
   }
 
-  private entryFor(behaviour: Behaviour): { group: TrialGroup; example?: Example } {
+  /** The earliest session of a behaviour is its example. */
+  private offer(entry: Entry, place: Place, example: () => Example): void {
+    if ([entry.example, this.latest].some((limit) => limit && byPlace(place, limit) >= 0)) return;
+    entry.example = example();
+    if (this.exemplified.add(entry).size > 2 * MAX_EXAMPLES) this.trimExamples();
+  }
+
+  private trimExamples(): void {
+    const late = [...this.exemplified]
+      .sort((a, b) => byPlace(a.example as Place, b.example as Place))
+      .slice(MAX_EXAMPLES);
+    this.latest = late[0]?.example ?? this.latest;
+    for (const entry of late) {
+      entry.example = undefined;
+      this.exemplified.delete(entry);
+    }
+  }
+
+  private entryFor(behaviour: Behaviour): Entry {
     return ensure(this.groups, JSON.stringify(behaviour), () => ({ group: { ...behaviour, sessions: [] } }));
   }
 

@@ -193,14 +193,15 @@ export function lackingPaths(record: CaseRecord, mode: PathMode): Finding {
   return notJudged("trajectory", reason, [record.case]);
 }
 
-/** Counts by type, against a single graph. They are listed and not gated where an exemption or a retry can move them. */
+/** Counts by type, against a single graph. They fail only beside another change, so that a verdict needs no graph. */
 export function typeCounts(
   { reference, candidate: own }: Pair,
   { candidate, only, maker, settings }: Sides,
+  hasChanged: boolean,
 ): Finding[] {
   const [before, now] = [totalsOf([reference.record]), totalsOf([own.record])];
   const { mode, unordered, optional, unrecorded } = maker.options;
-  const isExact = optional.size === 0 && before.retried + now.retried === 0;
+  const isExact = hasChanged && optional.size === 0 && before.retried + now.retried === 0;
   // Which response asked for a tool is known only where messages are recorded.
   const free = ["Session", "requestedBy", ...(unordered || mode === "unordered" ? ["handsOffTo"] : [])];
   return (["nodes", "edges"] as const).flatMap((elements): Finding[] => {

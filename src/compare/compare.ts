@@ -61,7 +61,7 @@ export function compareKg(
   const graph = isBaseline(candidate) ? undefined : checkedGraph(candidate as Kg, "compareKg, the candidate");
   const baseline = isBaseline(references) ? checkBaseline(references) : undefined;
   const toolArguments = baseline ? argumentsOf(baseline, settings.toolArguments) : (settings.toolArguments ?? {});
-  const observed = graph && observe([graph], "the candidate", toolArguments);
+  const observed = graph && observe(graph, "the candidate", toolArguments);
   const graphs = baseline ? [] : ([references].flat() as Kg[]);
   const reference = baseline
     ? { baseline }

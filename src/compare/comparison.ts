@@ -220,7 +220,7 @@ export class Comparison {
             sides,
           )
         : [];
-    return [
+    const findings = [
       ...pairs.flatMap((pair) => [
         ...sessionCount(pair, sides),
         ...otherCensus(pair, sides),
@@ -242,7 +242,11 @@ export class Comparison {
         new Locator(maker, candidate.examples),
         !pathMode,
       ),
-      ...(this.isAgainstOneGraph() ? pairs.flatMap((pair) => typeCounts(pair, sides)) : []),
+    ];
+    const hasChanged = findings.some(({ status }) => status === "changed");
+    return [
+      ...findings,
+      ...(this.isAgainstOneGraph() ? pairs.flatMap((pair) => typeCounts(pair, sides, hasChanged)) : []),
     ];
   }
 

@@ -1,12 +1,12 @@
-import { compareText, ensure } from "../base/collections.ts";
+import { compareText, ensure, groupBy } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
-import { inputOf } from "../behaviour/content.ts";
-import { allSessions, numberIn, type Run, type RunCall, readRun, textIn } from "../behaviour/run.ts";
+import { numberIn, type RunCall, type RunSession, readSessions, textIn } from "../behaviour/run.ts";
+import { GraphIndex } from "../graph/graph-index.ts";
 import type { Kg } from "../graph/types.ts";
 import { unrecordedIn } from "../graph/unrecorded.ts";
 import { type ArgumentDigests, digestArguments, type ToolArguments } from "./arguments.ts";
-import { CaseCollector, type CaseRecord, type Examples } from "./case-record.ts";
+import { CaseCollector, type CaseRecord, type Examples, joinRecords } from "./case-record.ts";
 import { trialOf } from "./trial.ts";
 import { TypeCounts } from "./type-counts.ts";
 
@@ -39,56 +39,67 @@ export function emptyObservation(name: string): Observation {
   return { name, cases: [], examples: new Map(), invalidRows: 0, unrecorded, lackingArguments, foundArguments };
 }
 
-/** Reads a run, a part of its graph at a time. */
+/** Some sessions, and their graph for a side whose nodes and edges are counted. */
+interface Observed {
+  sessions: RunSession[];
+  graph(): Kg;
+}
+
+export interface ObserverOptions {
+  name: string;
+  toolArguments: ToolArguments;
+  /** Whether to count nodes and edges by type, for which the graph must be built. */
+  countsTypes: boolean;
+}
+
+/** What was seen in some of a run's sessions. */
+export interface PartialObservation extends Observation {
+  calls: number;
+  /** The first of the sessions that have no case. */
+  caseless?: string;
+}
+
+/** Reads a run, a part at a time. */
 export class Observer {
-  private readonly seen: Observation;
+  private readonly seen: PartialObservation;
   private readonly cases = new Map<string | undefined, CaseCollector>();
   private readonly toolArguments: Map<string, string[]>;
-  private calls = 0;
-  private caseless: string | undefined;
 
-  constructor(name: string, toolArguments: ToolArguments) {
-    this.seen = { ...emptyObservation(name), types: new TypeCounts() };
+  constructor({ name, toolArguments, countsTypes }: ObserverOptions) {
+    this.seen = { ...emptyObservation(name), calls: 0, types: countsTypes ? new TypeCounts() : undefined };
     this.toolArguments = new Map(Object.entries(toolArguments));
   }
 
-  add(run: Run): void {
+  add(part: Observed): void {
     const { seen } = this;
-    seen.types?.add(run.index);
-    for (const session of allSessions(run)) {
+    seen.types?.add(new GraphIndex(part.graph()));
+    for (const session of part.sessions) {
       const { node, calls } = session;
-      const caseId = textIn(node.caseId);
-      this.calls += calls.length;
+      const [caseId, sessionId = ""] = [textIn(node.caseId), textIn(node.sessionId)];
+      seen.calls += calls.length;
       seen.invalidRows += numberIn(node.invalidRowCount) ?? 0;
       seen.lacksOtherNames ||= calls.some(
         (call) => call.node.spanIds !== undefined && call.node.mergeEvidence === undefined,
       );
       seen.caseKey ??= textIn(node.caseKey);
       seen.scoreKey ??= textIn(node.scoreKey);
-      for (const what of unrecordedIn([node, ...calls.map((call) => call.node)])) seen.unrecorded.add(what);
-      if (caseId === undefined) this.caseless ??= textIn(node.sessionId) ?? "";
-      const trial = trialOf(session, this.digestsOf(run, calls));
-      ensure(this.cases, caseId, () => new CaseCollector()).addTrial(trial, calls, numberIn(node.startTime) ?? 0);
+      const marked = [session, ...calls].filter((each) => each.node.unrecorded !== undefined);
+      for (const what of marked.length > 0 ? unrecordedIn(marked.map((each) => each.node)) : [])
+        seen.unrecorded.add(what);
+      if (caseId === undefined && sessionId <= (seen.caseless ?? sessionId)) seen.caseless = sessionId;
+      ensure(this.cases, caseId, () => new CaseCollector()).addTrial(trialOf(session, this.digestsOf(calls)), session);
     }
   }
 
-  /** Throws for a run without calls, and for a session without its case. */
-  finish(): Observation {
-    const { name, caseKey, examples } = this.seen;
-    if (this.calls === 0) throw new InputError(`${name} is empty: it holds no call, so there is nothing to compare`);
-    if ((caseKey !== undefined || this.cases.size > 1) && this.caseless !== undefined)
-      throw new InputError(
-        `session ${quoted(this.caseless)} of ${name} has no attribute ${quoted(caseKey)} to name its case`,
-      );
-    const cases = [...this.cases].sort(([a], [b]) => compareText(a, b)).map(([id, own]) => own.finish(id, examples));
-    return { ...this.seen, cases };
+  finish(): PartialObservation {
+    return { ...this.seen, cases: [...this.cases].map(([id, own]) => own.finish(id, this.seen.examples)) };
   }
 
-  private digestsOf(run: Run, calls: RunCall[]): Map<RunCall, ArgumentDigests> {
+  private digestsOf(calls: RunCall[]): Map<RunCall, ArgumentDigests> {
     const digests = new Map<RunCall, ArgumentDigests>();
     for (const call of this.toolArguments.size > 0 ? calls : []) {
       const paths = call.kind === "tool" ? this.toolArguments.get(call.name) : undefined;
-      const input = paths && !call.node.inputIncomplete ? inputOf(run, call) : undefined;
+      const input = paths && !call.node.inputIncomplete ? call.input : undefined;
       if (paths && input === undefined) this.seen.lackingArguments.add(call.name);
       if (!paths || input === undefined) continue;
       const own = digestArguments(input, paths);
@@ -99,10 +110,50 @@ export class Observer {
   }
 }
 
-export function observe(parts: Iterable<Kg>, name: string, toolArguments: ToolArguments): Observation {
-  const observer = new Observer(name, toolArguments);
-  for (const part of parts) observer.add(readRun(part));
+export function observeParts(parts: Iterable<Observed>, options: ObserverOptions): PartialObservation {
+  const observer = new Observer(options);
+  for (const part of parts) observer.add(part);
   return observer.finish();
+}
+
+/** Throws for a run without calls, and for a session without its case. Only a single part can have counted types. */
+export function joinObservations(all: PartialObservation[]): Observation {
+  const first = all.find(({ cases }) => cases.length > 0) ?? (all[0] as PartialObservation);
+  const { name, caseKey } = first;
+  if (all.every(({ calls }) => calls === 0))
+    throw new InputError(`${name} is empty: it holds no call, so there is nothing to compare`);
+  const byCase = groupBy(
+    all.flatMap(({ cases }) => cases),
+    (record) => record.case ?? null,
+  );
+  const [caseless] = all.flatMap((each) => each.caseless ?? []).sort();
+  if ((caseKey !== undefined || byCase.size > 1) && caseless !== undefined)
+    throw new InputError(`session ${quoted(caseless)} of ${name} has no attribute ${quoted(caseKey)} to name its case`);
+  const examples: Examples = new Map(all.flatMap((each) => [...each.examples]));
+  const cases = [...byCase.values()].map((own) =>
+    own.length === 1
+      ? (own[0] as CaseRecord)
+      : joinRecords(
+          own[0]?.case,
+          own.map((record) => ({ record, runOf: Number })),
+          examples,
+        ),
+  );
+  const union = (key: "lackingArguments" | "foundArguments"): Set<string> =>
+    new Set(all.flatMap((each) => [...each[key]]));
+  const [lackingArguments, foundArguments] = [union("lackingArguments"), union("foundArguments")];
+  return {
+    ...first,
+    cases: cases.sort((a, b) => compareText(a.case, b.case)),
+    examples,
+    lackingArguments,
+    foundArguments,
+  };
+}
+
+export function observe(graph: Kg, name: string, toolArguments: ToolArguments): Observation {
+  const part = { sessions: readSessions(graph), graph: () => graph };
+  return joinObservations([observeParts([part], { name, toolArguments, countsTypes: true })]);
 }
 
 /** Throws unless the run's cases, or its scores, come from the attribute `wanted`, or both are absent. */

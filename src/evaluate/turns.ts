@@ -3,7 +3,7 @@ import { checkOptions } from "../base/check.ts";
 import { sum } from "../base/collections.ts";
 import { OptionsError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
-import { allSessions, checkedRun, numberIn, type RunSession, textIn } from "../behaviour/run.ts";
+import { checkedSessions, numberIn, type RunSession, textIn } from "../behaviour/run.ts";
 import { STOP_REASONS, type StopReason, turnsOf } from "../behaviour/turns.ts";
 import type { Kg } from "../graph/types.ts";
 
@@ -60,7 +60,7 @@ export function recordsOf(session: RunSession): TurnRecord[] {
 
 /** A frozen record for each model call, in order: of the session with that id, or of one session after another. */
 export function toTurns(kg: Kg, sessionId?: string): readonly TurnRecord[] {
-  const sessions = allSessions(checkedRun(kg, "toTurns")).filter(
+  const sessions = checkedSessions(kg, "toTurns").filter(
     ({ node }) => sessionId === undefined || node.sessionId === sessionId,
   );
   if (sessionId !== undefined && sessions.length === 0)

@@ -1,4 +1,4 @@
-import type { NodeProperties } from "../graph/types.ts";
+import type { KgNode, NodeProperties } from "../graph/types.ts";
 import type { Call } from "./calls/call.ts";
 import type { Text } from "./read/payload.ts";
 import { safeCallName, safeErrorType, safeFinishReason } from "./safe-names.ts";
@@ -44,27 +44,18 @@ export function finishReasonOf({ facts }: Call): string | undefined {
   return facts.finishReason === "stop" && facts.requests ? "tool_call" : safeFinishReason(facts.finishReason);
 }
 
-function modelProperties(call: Call): NodeProperties {
-  const { facts } = call;
-  return {
-    requestModel: facts.name,
-    responseModel: facts.responseModel,
-    modelUnrecorded: nameOf(call) === undefined || undefined,
-    servedBy: facts.provider,
-    temperature: facts.temperature,
-    finishReason: finishReasonOf(call),
-    responseId: facts.responseId,
-    systemPromptDigest: facts.systemPromptDigest,
-    requestedTools: requestedToolsOf(call),
-  };
-}
+const NODE_TYPES = { agent: "AgentCall", llm: "LLMCall", tool: "ToolCall", processing: "ProcessingCall" };
 
-export function propertiesOf(call: Call, sessionId: string): NodeProperties {
+/** All calls get the same keys, which keeps reading them fast. The id is filled in later. */
+export function propertiesOf(call: Call, sessionId: string): KgNode {
   const { facts, spans, kind } = call;
   const { outcome, usage } = facts;
   const { startTime, endTime, duration } = timesOf(call, call.durationNanos);
-  const properties: NodeProperties = {
-    name: nameOf(call),
+  const [name, model] = [nameOf(call), kind === "llm" ? facts : undefined];
+  return {
+    id: "",
+    node_type: NODE_TYPES[kind as keyof typeof NODE_TYPES],
+    name,
     sessionId,
     startTime,
     endTime,
@@ -93,7 +84,14 @@ export function propertiesOf(call: Call, sessionId: string): NodeProperties {
     cacheWriteTokenCount: usage?.cacheWrite,
     reasoningTokenCount: usage?.reasoning,
     toolCallId: kind === "tool" ? facts.toolCallId : undefined,
-    requestModel: kind === "processing" ? facts.model : undefined,
+    requestModel: kind === "processing" ? facts.model : model?.name,
+    responseModel: model?.responseModel,
+    modelUnrecorded: (model && name === undefined) || undefined,
+    servedBy: model?.provider,
+    temperature: model?.temperature,
+    finishReason: model && finishReasonOf(call),
+    responseId: model?.responseId,
+    systemPromptDigest: model?.systemPromptDigest,
+    requestedTools: model && requestedToolsOf(call),
   };
-  return kind === "llm" ? Object.assign(properties, modelProperties(call)) : properties;
 }

@@ -2,8 +2,8 @@ import { sum } from "../base/collections.ts";
 import { NameCounts } from "./name-counts.ts";
 import { safeSpanName } from "./safe-names.ts";
 import type { Session } from "./session.ts";
+import type { SpanEntry } from "./span-entry.ts";
 import type { SpanGroup } from "./span-groups.ts";
-import type { SpanEntry } from "./span-table.ts";
 
 /** What became of every span: `spans` is `used` plus `merged` plus the sum of `skipped`. */
 export interface Coverage {

@@ -2,7 +2,7 @@ import { maxBy } from "../base/collections.ts";
 import { CLOCK_STEP } from "../behaviour/clock.ts";
 import type { Outcome } from "./read/outcome.ts";
 import { extentOf, type Session } from "./session.ts";
-import { endOf, type SpanEntry } from "./span-table.ts";
+import { endOf, type SpanEntry } from "./span-entry.ts";
 
 /** How the outermost framework span that ends last went. A crash outside any call shows only there. */
 function frameworkOutcome({ spans, calls }: Session): Outcome | undefined {

@@ -8,8 +8,8 @@ import type { NodeProperties } from "../graph/types.ts";
 import type { Span } from "../spans/span.ts";
 import { asBoolean, asJson, asNumber, asText } from "./read/values.ts";
 import { holdsName } from "./safe-names.ts";
+import type { SpanEntry } from "./span-entry.ts";
 import { byStart } from "./span-groups.ts";
-import type { SpanEntry } from "./span-table.ts";
 
 type Source = [attribute: string, property: keyof NodeProperties, read: (value: unknown) => unknown];
 

@@ -1,25 +1,28 @@
 import { InputError, OptionsError } from "../base/errors.ts";
 import type { SpanRow } from "../spans/row.ts";
 import { Span } from "../spans/span.ts";
-import { GraphBuilder, type NormalizeOptions, type NormalizeResult } from "./builder.ts";
 import type { Handler } from "./handlers/handler.ts";
+import { type NormalizeOptions, type NormalizeResult, Normalizer, wholeGraphOf } from "./normalizer.ts";
+import type { Session } from "./session.ts";
+import { SpanTable } from "./span-table.ts";
 
 function checked(rows: Iterable<SpanRow>): Iterable<SpanRow> {
   if (typeof rows !== "string" && typeof rows?.[Symbol.iterator] === "function") return rows;
   throw new OptionsError("expected an array of span rows, such as `await loadOtelExport(file)` gives");
 }
 
-function filled(builder: GraphBuilder, rows: Iterable<SpanRow>): GraphBuilder {
+function sessionsOf(normalizer: Normalizer, rows: Iterable<SpanRow>): Session[] {
+  const table = new SpanTable();
   let index = 0;
   for (const row of rows) {
     try {
-      builder.add(new Span(row));
+      table.add(normalizer.entryOf(new Span(row)));
     } catch (error) {
       throw error instanceof InputError ? new InputError(`spans[${index}]: ${error.reason}`) : error;
     }
     index++;
   }
-  return builder;
+  return [...normalizer.sessions(table.groups())];
 }
 
 /**
@@ -27,7 +30,8 @@ function filled(builder: GraphBuilder, rows: Iterable<SpanRow>): GraphBuilder {
  * Throws `InputError` for a malformed row, and if no span is recognised.
  */
 export function normalize(spans: Iterable<SpanRow>, options: NormalizeOptions = {}): NormalizeResult {
-  return filled(new GraphBuilder(options), checked(spans)).finish();
+  const normalizer = new Normalizer(options);
+  return { ...wholeGraphOf(sessionsOf(normalizer, checked(spans))), coverage: normalizer.coverage };
 }
 
 const ANY_SPAN: Handler = { match: {}, read: () => ({ kind: "session" }) };
@@ -39,9 +43,7 @@ const ANY_SPAN: Handler = { match: {}, read: () => ({ kind: "session" }) };
 export function inferRunId(spans: Iterable<SpanRow>, options: NormalizeOptions = {}): string {
   const rows = [...checked(spans)];
   const runIdWith = (handlers: readonly Handler[] | undefined): string => {
-    const builder = filled(new GraphBuilder({ ...options, handlers, content: "none" }), rows);
-    Array.from(builder.sessions());
-    return builder.earliest?.label as string;
+    return sessionsOf(new Normalizer({ ...options, handlers, content: "none" }), rows).at(-1)?.label as string;
   };
   try {
     return runIdWith(options.handlers);

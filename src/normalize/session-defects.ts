@@ -4,7 +4,7 @@ import { unansweredRequests } from "../behaviour/requests.ts";
 import type { NodeProperties } from "../graph/types.ts";
 import { finishReasonOf, nameOf, requestedToolsOf } from "./call-properties.ts";
 import type { Session } from "./session.ts";
-import type { SpanEntry } from "./span-table.ts";
+import type { SpanEntry } from "./span-entry.ts";
 
 const CALL_KINDS = new Set<unknown>(["agent", "llm", "tool", "processing"]);
 const recordsCall = ({ facts }: SpanEntry): boolean => CALL_KINDS.has(facts?.kind);

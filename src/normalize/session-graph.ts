@@ -1,24 +1,22 @@
+/** The graph as a projection of sessions. */
+import type { RunCall } from "../behaviour/run.ts";
 import { nodeId } from "../graph/ids.ts";
 import { makeNode } from "../graph/ontology.ts";
-import type { EdgeType, Kg, NodeProperties, NodeType } from "../graph/types.ts";
-import { nameOf, propertiesOf, timesOf } from "./call-properties.ts";
+import type { EdgeType, Kg, KgNode, NodeProperties, NodeType } from "../graph/types.ts";
+import { nameOf, timesOf } from "./call-properties.ts";
 import type { Call } from "./calls/call.ts";
-import { findHandoffs } from "./calls/handoffs.ts";
-import type { Catalog } from "./catalog.ts";
-import { endsInFailure } from "./ending.ts";
+import { Catalog } from "./catalog.ts";
+import { type DescribedSession, idOf } from "./describe.ts";
 import { extentOf, type Session } from "./session.ts";
-import { defectsOf } from "./session-defects.ts";
 import { type Bridge, Trajectory } from "./trajectory/chain.ts";
 import type { Step } from "./trajectory/states.ts";
 
-/** The ontology's names for each kind of call follow from the class of what it calls. */
+/** The edges of each kind of call. */
 const TERMS = {
-  agent: { callee: "Agent", call: "AgentCall", executes: "executesAgent", has: "delegatesTo", uses: undefined },
-  llm: { callee: "LLM", call: "LLMCall", executes: "executesLLM", has: "hasLLMCall", uses: "usesLLM" },
-  tool: { callee: "Tool", call: "ToolCall", executes: "executesTool", has: "hasToolCall", uses: "usesTool" },
+  agent: { executes: "executesAgent", has: "delegatesTo", uses: undefined },
+  llm: { executes: "executesLLM", has: "hasLLMCall", uses: "usesLLM" },
+  tool: { executes: "executesTool", has: "hasToolCall", uses: "usesTool" },
   processing: {
-    callee: "Processing",
-    call: "ProcessingCall",
     executes: "executesProcessing",
     has: "hasProcessingCall",
     uses: undefined,
@@ -31,6 +29,7 @@ const termsOf = (call: Call): (typeof TERMS)[keyof typeof TERMS] => TERMS[call.k
 
 /** Writes one session as nodes and edges. Its structural nodes go to the catalog. */
 class SessionWriter {
+  private readonly model: DescribedSession;
   private readonly session: Session;
   private readonly catalog: Catalog;
   private readonly graph: Kg;
@@ -41,7 +40,9 @@ class SessionWriter {
   private readonly mas: string | undefined;
   private readonly masCall: string;
 
-  constructor(session: Session, catalog: Catalog, graph: Kg) {
+  constructor(model: DescribedSession, catalog: Catalog, graph: Kg) {
+    const session = model.source;
+    this.model = model;
     this.session = session;
     this.catalog = catalog;
     this.graph = graph;
@@ -56,9 +57,9 @@ class SessionWriter {
   write(): void {
     const { key, calls, label: sessionId, application } = this.session;
     const trajectory = calls.length > 0 ? new Trajectory(calls) : undefined;
-    const success = trajectory?.last.facts.outcome.success;
-    const id = nodeId("session", key);
-    this.add("Session", id, this.sessionProperties(success));
+    const { node, described, handoffs, endsWell: success } = this.model;
+    const { id } = node;
+    this.add("Session", id, node);
     this.link("executesSession", id, this.mas);
     if (!trajectory) return;
 
@@ -74,11 +75,13 @@ class SessionWriter {
     this.addStep(id, `${key}-session`, trajectory.whole);
     this.addStep(this.masCall, `${key}-mas`, trajectory.whole);
     for (const call of calls) {
-      this.ids.set(call, nodeId(termsOf(call).call.toLowerCase(), call.key));
+      const { node: own } = described.get(call) as RunCall;
+      own.id ||= idOf(call, own);
+      this.ids.set(call, own.id);
       this.callees.set(call, this.mentionCallee(call));
     }
     for (const [call, step] of trajectory.steps) this.addCall(call, step);
-    for (const { from, to, inferred } of findHandoffs(calls)) {
+    for (const { from, to, inferred } of handoffs) {
       const edge = {
         edge_type: "handsOffTo",
         from_id: this.ids.get(from) as string,
@@ -91,25 +94,6 @@ class SessionWriter {
       if (state.root === state) this.add("State", state.id, { sessionId, content: state.text?.text });
     }
     for (const transition of this.transitions) this.graph.nodes.push(transition);
-  }
-
-  private sessionProperties(lastCallSucceeded: boolean | undefined): NodeProperties {
-    const { label, application, markers } = this.session;
-    const own = markers.filter(({ facts }) => facts?.kind === "session");
-    const [first] = own.length > 0 || this.session.calls.length > 0 ? own : markers;
-    return {
-      name: label,
-      sessionId: label,
-      application,
-      ...this.session.labels,
-      ...timesOf(this.session),
-      traceId: first?.traceId,
-      spanId: first?.spanId,
-      spanIds: own.length > 1 ? own.map((span) => span.spanId) : undefined,
-      success: this.session.labels.success ?? (endsInFailure(this.session) ? false : lastCallSucceeded),
-      handoffTools: this.session.handoffTools.length > 0 ? this.session.handoffTools : undefined,
-      ...defectsOf(this.session),
-    };
   }
 
   private mentionCallee(call: Call): string | undefined {
@@ -134,10 +118,10 @@ class SessionWriter {
     const terms = termsOf(call);
     const id = this.ids.get(call) as string;
     const owner = this.ids.get(call.owner);
-    const properties = propertiesOf(call, this.session.label);
-    if (!call.facts.input && step.initial.root.text) properties.inputInferred = true;
-    if (!call.facts.output && step.final.root.text) properties.outputInferred = true;
-    this.add(terms.call, id, properties);
+    const { node: properties } = this.model.described.get(call) as RunCall;
+    const node = this.add(properties.node_type as NodeType, id, properties);
+    if (!call.facts.input && step.initial.root.text) node.inputInferred = true;
+    if (!call.facts.output && step.final.root.text) node.outputInferred = true;
     this.link(terms.executes, id, this.callees.get(call));
     if (call.kind === "agent") this.link("hasAgentCall", this.masCall, id);
     else if (!owner) this.link("hasDirectCall", this.masCall, id);
@@ -181,8 +165,10 @@ class SessionWriter {
     this.link("leadsTo", transition, final);
   }
 
-  private add(type: NodeType, id: string, properties: NodeProperties): void {
-    this.graph.nodes.push(makeNode(type, id, properties));
+  private add(type: NodeType, id: string, properties: NodeProperties): KgNode {
+    const node = makeNode(type, id, properties);
+    this.graph.nodes.push(node);
+    return node;
   }
 
   private link(edge_type: EdgeType, from_id: string | undefined, to_id: string | undefined): void {
@@ -191,6 +177,13 @@ class SessionWriter {
 }
 
 /** Appends a session to `graph`. */
-export function writeSession(session: Session, catalog: Catalog, graph: Kg): void {
+export function writeSession(session: DescribedSession, catalog: Catalog, graph: Kg): void {
   new SessionWriter(session, catalog, graph).write();
+}
+
+/** Some sessions in the order given, and then the structure that they mention. */
+export function graphOf(sessions: Iterable<DescribedSession>): Kg {
+  const [catalog, graph] = [new Catalog(), { nodes: [], edges: [] }];
+  for (const session of sessions) writeSession(session, catalog, graph);
+  return catalog.complete(graph);
 }

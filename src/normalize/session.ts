@@ -7,8 +7,8 @@ import { assembleCalls } from "./calls/assemble.ts";
 import type { Call } from "./calls/call.ts";
 import { handoffToolsOf } from "./calls/handoffs.ts";
 import { type LabelKeys, labelsOfSession } from "./labels.ts";
+import { endOf, type SpanEntry } from "./span-entry.ts";
 import { byStart, type SpanGroup } from "./span-groups.ts";
-import { endOf, type SpanEntry } from "./span-table.ts";
 
 export type { Interval };
 

@@ -1,5 +1,5 @@
 import { compareText, ensure, parentsFirst } from "../base/collections.ts";
-import type { SpanEntry, Traces } from "./span-table.ts";
+import type { SpanEntry, Traces } from "./span-entry.ts";
 
 /** The spans of what may be a session, each after its parent. */
 export interface SpanGroup {

@@ -1,6 +1,6 @@
 import { ensure } from "../base/collections.ts";
 import { figure, shown } from "../base/text.ts";
-import { checkedRun } from "../behaviour/run.ts";
+import { checkedSessions } from "../behaviour/run.ts";
 import { LINK_TARGETS, type Link, topology } from "../behaviour/topology.ts";
 import type { Kg } from "../graph/types.ts";
 
@@ -46,7 +46,7 @@ export function flowchart(links: DrawnLink[], alone: [kind: keyof typeof SHAPES,
 
 /** The topology of a graph as a Mermaid flowchart, with the number of calls on each link. */
 export function toMermaid(kg: Kg): string {
-  const { calls } = checkedRun(kg, "toMermaid");
+  const calls = checkedSessions(kg, "toMermaid").flatMap((session) => session.calls);
   return flowchart(
     topology(calls),
     calls.flatMap(({ kind, name }) => (kind === "processing" ? [] : [[kind, name]])),

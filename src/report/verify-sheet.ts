@@ -1,6 +1,6 @@
 import { groupBy } from "../base/collections.ts";
 import { counted, printable } from "../base/text.ts";
-import type { Verification } from "../connect/verify-input.ts";
+import type { Verification } from "../pipeline/verify-input.ts";
 import type { Finding, VerifyReport } from "../verify/report.ts";
 import { coverageLines, runLines } from "./run-text.ts";
 import type { Entry, Sheet } from "./sheet.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { readRun } from "../../src/behaviour/run.ts";
+import { readSessions } from "../../src/behaviour/run.ts";
 import { Summary } from "../../src/behaviour/summary.ts";
 import { mergeKg } from "../../src/graph/merge.ts";
 import { compareKg, InputError, normalize, OptionsError, readKgJson, verifyKg } from "../../src/index.ts";
@@ -141,7 +141,7 @@ test("a damaged graph gives a result, and a summary in words", async () => {
       expect(compareKg(graph, graph, { strict: true }).passed).toBe(true);
       expect(toText(diffSheet(compareKg(graph, reference, { strict: true }), "a", "b"))).not.toContain("SECRET");
       const summary = new Summary();
-      summary.add(readRun(mergeKg([graph, reference])));
+      summary.add(readSessions(mergeKg([graph, reference])));
       expect(toText(verifySheet({ report: await verifyKg(graph.nodes, graph.edges), summary }))).not.toContain(
         "SECRET",
       );

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { allSessions, readRun } from "../../src/behaviour/run.ts";
+import { readSessions } from "../../src/behaviour/run.ts";
 import { toRows } from "../../src/connect/store/rows.ts";
 import { checkedGraph } from "../../src/graph/document.ts";
 import { checkRules, compareKg, createBaseline, mergeKg, normalize, readKgJson } from "../../src/index.ts";
@@ -25,7 +25,7 @@ test.each([
 ])("each session of a converted graph says what it lacks (%#)", (document, more) => {
   const before = structuredClone(document);
   const graph = checkedGraph(document, "test");
-  const lists = allSessions(readRun(graph)).map(({ node }) => String(node.unrecorded));
+  const lists = readSessions(graph).map(({ node }) => String(node.unrecorded));
   expect(new Set(lists)).toEqual(new Set([String([...ALWAYS, ...more])]));
   expect(checkedGraph(graph, "test")).toBe(graph);
   expect(document).toStrictEqual(before);

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { TextStore } from "../../src/base/text-store.ts";
+import { readSessions } from "../../src/behaviour/run.ts";
 import { documentText } from "../../src/graph/document.ts";
 import { inferRunId, normalize, verifyKg } from "../../src/index.ts";
-import { GraphBuilder } from "../../src/normalize/builder.ts";
-import { graphParts, storeDocument } from "../../src/normalize/stream.ts";
+import { openInput, partsOf } from "../../src/pipeline/input.ts";
+import { joinDocument, writeParts } from "../../src/pipeline/reducers/document.ts";
 import { Span } from "../../src/spans/span.ts";
 import { joinReports } from "../../src/verify/join.ts";
 import { healthyRun, messyRows } from "../support/arbitraries.ts";
@@ -22,19 +22,20 @@ const anyRows = fc
 const budget = fc.constantFrom(0, 3000, 20_000, Number.POSITIVE_INFINITY);
 const options = { invalidRows: 1 };
 
-function builderOf(rows, memoryBudget) {
-  const builder = new GraphBuilder(options, memoryBudget);
-  for (const row of rows) builder.add(new Span(row));
-  return builder;
+function inputOf(rows, memoryBudget) {
+  const read = async (take) => {
+    for (const row of rows) take(new Span(row));
+  };
+  return openInput({ name: "rows", read }, options, memoryBudget);
 }
 
-test("a document made through the disk has the same bytes and coverage as one made in memory", () => {
-  fc.assert(
-    fc.property(anyRows, budget, (rows, bytes) => {
-      const [graph, builder, store] = [normalize(rows, options), builderOf(rows, bytes), new TextStore(bytes)];
-      expect([...storeDocument(builder, store, () => {})].join("")).toBe([...documentText(graph)].join(""));
-      expect(builder.coverage).toEqual(graph.coverage);
-      store.close();
+test("a document made through the disk has the same bytes and coverage as one made in memory", async () => {
+  await fc.assert(
+    fc.asyncProperty(anyRows, budget, async (rows, bytes) => {
+      const [graph, input] = [normalize(rows, options), await inputOf(rows, bytes)];
+      const { text } = joinDocument([writeParts(partsOf(input), { held: bytes })]);
+      expect([...text].join("")).toBe([...documentText(graph)].join(""));
+      expect(input.normalizer.coverage).toEqual(graph.coverage);
     }),
   );
 });
@@ -42,9 +43,29 @@ test("a document made through the disk has the same bytes and coverage as one ma
 test("verifying a session at a time gives the report of the whole graph", async () => {
   await fc.assert(
     fc.asyncProperty(anyRows, budget, async (rows, bytes) => {
-      const [{ nodes, edges }, builder] = [normalize(rows, options), builderOf(rows, bytes)];
-      const reports = await Promise.all([...graphParts(builder, 1)].map((part) => verifyKg(part.nodes, part.edges)));
-      expect(joinReports(reports, builder.earliest.label)).toEqual(await verifyKg(nodes, edges, inferRunId(rows)));
+      const [{ nodes, edges }, input] = [normalize(rows, options), await inputOf(rows, bytes)];
+      const reports = await Promise.all(
+        [...partsOf(input, 1)].map((part) => verifyKg(part.graph().nodes, part.graph().edges)),
+      );
+      expect(joinReports(reports, input.normalizer.earliest.label)).toEqual(
+        await verifyKg(nodes, edges, inferRunId(rows)),
+      );
+    }),
+  );
+});
+
+test("sessions made from spans are those that their graph reads back as", async () => {
+  const plain = ({ node, calls }) => ({
+    success: node.success,
+    calls: calls.map(({ node, kind, name, owner, requestedBy, takesOverFrom, depth, input, output }) => ({
+      ...{ spanId: node.spanId, kind, name, depth, texts: [input, output].map(Boolean) },
+      links: [owner, requestedBy, ...takesOverFrom.map(({ sender }) => sender)].map((other) => other?.node.spanId),
+    })),
+  });
+  await fc.assert(
+    fc.asyncProperty(anyRows, async (rows) => {
+      for (const part of partsOf(await inputOf(rows, Number.POSITIVE_INFINITY)))
+        expect(part.sessions.map(plain)).toEqual(readSessions(part.graph()).map(plain));
     }),
   );
 });

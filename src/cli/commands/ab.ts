@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { assertOneStdin } from "../../connect/input.ts";
+import { assertOneStdin } from "../../pipeline/input.ts";
 import { abBlocks } from "../../report/evaluation.ts";
 import { EXIT } from "../exit.ts";
 import { type BlocksFlag, withExamples } from "../options.ts";

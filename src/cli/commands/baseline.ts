@@ -11,12 +11,12 @@ import { withoutArguments } from "../../compare/labels.ts";
 import type { Observation } from "../../compare/observation.ts";
 import { compareOptionsSchema } from "../../compare/options.ts";
 import { sensitivityOf } from "../../compare/sensitivity.ts";
-import { assertOneStdin } from "../../connect/input.ts";
+import { assertOneStdin } from "../../pipeline/input.ts";
 import { type BaselineFacts, baselineLines } from "../../report/baseline-text.ts";
 import { paragraphs } from "../../report/lines.ts";
 import { type BaselineFlags, baselineOptions, observeRuns, withKeysOf } from "../comparing.ts";
 import { assertNotAnInput, outputFile } from "../destination.ts";
-import { repeatable, wholeNumber, withExamples, withInputOptions } from "../options.ts";
+import { repeatable, threadsOption, wholeNumber, withExamples, withInputOptions } from "../options.ts";
 import { print, say, tell } from "../output.ts";
 import { commandRunner, type RecordingFlags, recordingsOption } from "../recording.ts";
 
@@ -90,6 +90,7 @@ export function addBaseline(program: Command): void {
     .requiredOption("-o, --output <file>", "where to write the baseline", outputFile)
     .option("--runs <count>", "record so many runs of a command", wholeNumber(1))
     .addOption(recordingsOption())
+    .addOption(threadsOption())
     .option("--from <baseline>", "start from this baseline, and add the runs to it")
     .option(
       "--relearn <case>",

@@ -1,8 +1,15 @@
 import type { Command } from "commander";
-import { assertOneStdin, partsOf } from "../../connect/input.ts";
+import { assertOneStdin } from "../../pipeline/input.ts";
 import { rulesSheet } from "../../report/rules-sheet.ts";
-import { type InputFlags, readInput } from "../input.ts";
-import { FILES_HELP, type FormatFlag, formatOption, withExamples, withInputOptions } from "../options.ts";
+import { type InputFlags, reduceFiles } from "../input.ts";
+import {
+  FILES_HELP,
+  type FormatFlag,
+  formatOption,
+  threadsOption,
+  withExamples,
+  withInputOptions,
+} from "../options.ts";
 import { printSheet } from "../output.ts";
 
 interface Flags extends InputFlags, FormatFlag {
@@ -12,12 +19,15 @@ interface Flags extends InputFlags, FormatFlag {
 async function run(files: string[], flags: Flags): Promise<void> {
   assertOneStdin([...files, flags.rules]);
   const { readRules } = await import("../../evaluate/rules/file.ts");
-  const { judgeParts } = await import("../../evaluate/rules/check-rules.ts");
+  const { resultOf } = await import("../../evaluate/rules/check-rules.ts");
   const rules = await readRules(flags.rules);
   const caseKey = flags.caseKey ?? rules.caseKey;
   const needsText = [rules, ...Object.values(rules.cases ?? {})].some(({ answer }) => answer);
-  const input = await readInput(files, { ...flags, caseKey }, needsText ? "full" : "none");
-  await printSheet(rulesSheet(judgeParts(partsOf(input), { ...rules, caseKey })), flags.format);
+  const { data } = await reduceFiles(files, { ...flags, caseKey }, needsText ? "full" : "none", "rules", {
+    ...rules,
+    caseKey,
+  });
+  await printSheet(rulesSheet(resultOf(data, rules)), flags.format);
 }
 
 export function addCheck(program: Command): void {
@@ -27,6 +37,7 @@ export function addCheck(program: Command): void {
     .argument("<file...>", FILES_HELP)
     .requiredOption("--rules <file>", "the rules, in YAML")
     .addOption(formatOption())
+    .addOption(threadsOption())
     .action(run);
   withExamples(withInputOptions(command), "otel-kg check spans.jsonl --rules rules.yaml --format junit");
 }

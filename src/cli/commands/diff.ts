@@ -4,7 +4,7 @@ import { labelOfFiles } from "../../base/text.ts";
 import { compareBaselines, compareKg } from "../../compare/compare.ts";
 import { Comparison } from "../../compare/comparison.ts";
 import type { CompareResult } from "../../compare/result.ts";
-import { assertOneStdin } from "../../connect/input.ts";
+import { assertOneStdin } from "../../pipeline/input.ts";
 import { diffSheet } from "../../report/diff-sheet.ts";
 import {
   type ComparingFlags,
@@ -16,7 +16,14 @@ import {
   withComparingOptions,
 } from "../comparing.ts";
 import { readGraph } from "../input.ts";
-import { FILES_HELP, type FormatFlag, formatOption, withExamples, withInputOptions } from "../options.ts";
+import {
+  FILES_HELP,
+  type FormatFlag,
+  formatOption,
+  threadsOption,
+  withExamples,
+  withInputOptions,
+} from "../options.ts";
 import { printSheet } from "../output.ts";
 
 async function compare(candidateFile: string, references: string[], flags: ComparingFlags): Promise<CompareResult> {
@@ -35,7 +42,11 @@ async function compare(candidateFile: string, references: string[], flags: Compa
 async function run(candidate: string, references: string[], flags: ComparingFlags & FormatFlag): Promise<void> {
   assertOneStdin([candidate, ...references]);
   await printSheet(
-    diffSheet(await compare(candidate, references, flags), candidate, labelOfFiles(references)),
+    diffSheet(
+      await compare(candidate, references, { ...flags, countsTypes: flags.format === "json" }),
+      candidate,
+      labelOfFiles(references),
+    ),
     flags.format,
   );
 }
@@ -48,6 +59,7 @@ export function addDiff(program: Command): void {
     .argument("<reference...>", "a baseline, or one or more good runs, a file each")
     .option("--strict", "also compare every node, edge and property (for the same spans, normalized twice)")
     .addOption(formatOption())
+    .addOption(threadsOption())
     .action(run);
   withExamples(
     withInputOptions(withComparingOptions(command)),

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { InputError } from "../../base/errors.ts";
-import { assertOneStdin } from "../../connect/input.ts";
 import type { Inspector } from "../../evaluate/grounding/episodes.ts";
+import { assertOneStdin } from "../../pipeline/input.ts";
 import { type GroundedRun, groundingBlocks } from "../../report/evaluation.ts";
 import type { InputFlags } from "../input.ts";
 import { type BlocksFlag, blocksFormatOption, withExamples, withInputOptions } from "../options.ts";

@@ -2,27 +2,27 @@ import { extname } from "node:path";
 import { type Command, Option } from "commander";
 import { MIB } from "../../base/limits.ts";
 import { counted, printable } from "../../base/text.ts";
-import { TextStore } from "../../base/text-store.ts";
 import { replaceFile } from "../../base/write-file.ts";
-import { readRun } from "../../behaviour/run.ts";
+import { readSessions } from "../../behaviour/run.ts";
 import { Summary } from "../../behaviour/summary.ts";
-import type { Input } from "../../connect/input.ts";
 import { documentText } from "../../graph/document.ts";
 import type { Kg } from "../../graph/types.ts";
-import { storeDocument } from "../../normalize/stream.ts";
+import type { Coverage } from "../../normalize/coverage.ts";
+import { joinDocument } from "../../pipeline/reducers/document.ts";
 import { jsonLdText } from "../../rdf/json-ld.ts";
 import { rdfText } from "../../rdf/serialize.ts";
 import { paragraphs } from "../../report/lines.ts";
 import { toMermaid } from "../../report/mermaid.ts";
 import { coverageLines, runLines } from "../../report/run-text.ts";
 import { assertNotAnInput, outputFile } from "../destination.ts";
-import { graphOf, type InputFlags, readInput } from "../input.ts";
+import { graphOf, type InputFlags, readInput, reduceFiles } from "../input.ts";
 import {
   type ContentFlag,
   contentOption,
   FILES_HELP,
   scoreKeyOption,
   shardOption,
+  threadsOption,
   withExamples,
   withInputOptions,
 } from "../options.ts";
@@ -51,35 +51,45 @@ interface Flags extends InputFlags, ContentFlag {
 /** The characters of a document that may wait in memory until its sessions are in order. */
 const HELD_TEXT = 4 * MIB;
 
-/** A graph document is made a session at a time. The RDF formats need the whole graph. */
-async function textOf(
-  input: Input,
-  format: keyof typeof FORMATS,
-  { content }: Flags,
-  see: (part: Kg) => void,
-): Promise<Iterable<string>> {
-  if (input.builder && format === "json") return storeDocument(input.builder, new TextStore(HELD_TEXT), see);
-  const graph = graphOf(input, content);
-  see(graph);
-  return FORMATS[format](graph);
+interface Written {
+  text: Iterable<string> | Promise<Iterable<string>>;
+  size: Record<keyof Kg, number>;
+  summary: Summary;
+  coverage?: Coverage;
+}
+
+/** A graph document of spans is made a session at a time. Anything else needs the whole graph. */
+async function write(files: string[], format: keyof typeof FORMATS, flags: Flags): Promise<Written> {
+  const summary = new Summary();
+  const whole = (graph: Kg, coverage?: Coverage): Written => {
+    summary.add(readSessions(graph));
+    return {
+      text: FORMATS[format](graph),
+      size: { nodes: graph.nodes.length, edges: graph.edges.length },
+      summary,
+      coverage,
+    };
+  };
+  if (format !== "json") {
+    const input = await readInput(files, flags, format === "mermaid" ? "none" : flags.content);
+    return whole(graphOf(input, flags.content), input.normalizer?.coverage);
+  }
+  const { data, coverage } = await reduceFiles(files, flags, flags.content, "document", { held: HELD_TEXT });
+  const document = data[0]?.document;
+  if (document) return whole(graphOf({ document }, flags.content));
+  for (const each of data) summary.addData(each.summary);
+  return { ...joinDocument(data), summary, coverage };
 }
 
 async function run(files: string[], flags: Flags): Promise<void> {
-  const { output = "-", content } = flags;
+  const { output = "-" } = flags;
   const format = flags.format ?? ENDINGS[extname(output)] ?? "json";
   await assertNotAnInput([output], files);
-  const input = await readInput(files, flags, format === "mermaid" ? "none" : content);
-  if (output === "-") return print(await textOf(input, format, flags, () => {}));
-  const summary = new Summary();
-  const size = { nodes: 0, edges: 0 };
-  const see = (part: Kg): void => {
-    summary.add(readRun(part));
-    size.nodes += part.nodes.length;
-    size.edges += part.edges.length;
-  };
-  await replaceFile(output, await textOf(input, format, flags, see));
+  const { text, size, summary, coverage } = await write(files, format, flags);
+  if (output === "-") return print(await text);
+  await replaceFile(output, await text);
   const written = `Wrote ${counted(size.nodes, "node")} and ${counted(size.edges, "edge")} to ${printable(output)}`;
-  tell(paragraphs(runLines(summary), coverageLines(input.builder?.coverage), [written]));
+  tell(paragraphs(runLines(summary), coverageLines(coverage), [written]));
 }
 
 export function addNormalize(program: Command): void {
@@ -96,6 +106,7 @@ export function addNormalize(program: Command): void {
     .addOption(contentOption("full"))
     .addOption(scoreKeyOption())
     .addOption(shardOption())
+    .addOption(threadsOption())
     .action(run);
   withExamples(
     withInputOptions(command),

@@ -2,9 +2,9 @@ import type { Command } from "commander";
 import { sum } from "../../base/collections.ts";
 import { OutputError } from "../../base/errors.ts";
 import { counted, figure, quoted } from "../../base/text.ts";
-import { partsOf } from "../../connect/input.ts";
 import type { PushResult } from "../../connect/store/graph-store.ts";
 import { partialText } from "../../connect/store/plan.ts";
+import { partsOf } from "../../pipeline/input.ts";
 import { type InputFlags, readInput } from "../input.ts";
 import {
   FILES_HELP,
@@ -23,7 +23,7 @@ async function run(files: string[], flags: InputFlags & StoreFlags): Promise<voi
   const store = await GraphStore.open({ graph, content, replace });
   const results: PushResult[] = [];
   try {
-    for (const part of partsOf(await readInput(files, flags, content))) results.push(await store.push(part));
+    for (const part of partsOf(await readInput(files, flags, content))) results.push(await store.push(part.graph()));
   } finally {
     await store.close();
   }

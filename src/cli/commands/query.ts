@@ -2,9 +2,9 @@ import { type Command, Option } from "commander";
 import { InputError, OptionsError } from "../../base/errors.ts";
 import { openSource, readAll } from "../../base/source.ts";
 import { printable } from "../../base/text.ts";
-import { assertOneStdin, partsOf } from "../../connect/input.ts";
 import { PROPERTIES } from "../../graph/ontology.ts";
 import { withStructureLast } from "../../graph/structure.ts";
+import { assertOneStdin, graphsOf } from "../../pipeline/input.ts";
 import { NAMED_QUERIES } from "../../query/named.ts";
 import type { QueryResult } from "../../query/query.ts";
 import { toCsv } from "../../report/csv.ts";
@@ -47,7 +47,7 @@ async function run(files: string[], flags: Flags): Promise<void> {
   for (const [term, nearest] of unknownTermsIn(query))
     say(`warning: the ontology has no ${term}; the nearest is ${nearest}`);
   const input = await readInput(files, flags, content);
-  const parts = input.document ? [graphOf(input, content)] : withStructureLast(partsOf(input));
+  const parts = input.document ? [graphOf(input, content)] : withStructureLast(graphsOf(input));
   await print([await FORMATS[flags.format](await queryParts(parts, query))]);
 }
 

@@ -3,11 +3,11 @@ import type { Command } from "commander";
 import { OptionsError } from "../../base/errors.ts";
 import { labelOfFiles, printable } from "../../base/text.ts";
 import { replaceFile } from "../../base/write-file.ts";
-import { allSessions, type Run } from "../../behaviour/run.ts";
 import { Comparison } from "../../compare/comparison.ts";
-import { Observer } from "../../compare/observation.ts";
-import { assertOneStdin } from "../../connect/input.ts";
-import { verifyInput } from "../../connect/verify-input.ts";
+import { joinObservations, Observer } from "../../compare/observation.ts";
+import { assertOneStdin } from "../../pipeline/input.ts";
+import type { Part } from "../../pipeline/parts.ts";
+import { verifyInput } from "../../pipeline/verify-input.ts";
 import { diffSheet } from "../../report/diff-sheet.ts";
 import { findingsIn, verifySheet } from "../../report/verify-sheet.ts";
 import type { VerifyReport } from "../../verify/report.ts";
@@ -38,24 +38,32 @@ async function run(files: string[], flags: Flags, command: Command): Promise<voi
   await assertNotAnInput([output], [...files, ...against, ...(shapes ?? [])]);
   const { pageHtml, pageSession, SessionPool } = await import("../../report/html/index.ts");
   const comparison = against.length > 0 ? await readReference(against, { ...flags, strict: false }) : undefined;
-  const observer = comparison && new Observer(labelOfFiles(files), comparison.toolArguments);
+  const observer =
+    comparison &&
+    new Observer({ name: labelOfFiles(files), toolArguments: comparison.toolArguments, countsTypes: false });
   const [pool, hasContent] = [new SessionPool(), flags.content === "full"];
-  const see = (part: Run, report: VerifyReport): void => {
+  const see = (part: Part, report: VerifyReport): void => {
     observer?.add(part);
     const severities = new Map<unknown, number>();
-    for (const { node_id, severity } of findingsIn(report)) {
-      const session = part.index.nodes[part.index.positionOf(node_id ?? "") ?? -1]?.sessionId;
+    const findings = findingsIn(report);
+    const sessions = new Map<unknown, unknown>(
+      findings.length > 0 ? part.graph().nodes.map(({ id, sessionId }) => [id, sessionId]) : [],
+    );
+    for (const { node_id, severity } of findings) {
+      const session = sessions.get(node_id);
       severities.set(session, Math.max(severities.get(session) ?? 0, severity === "violation" ? 2 : 1));
     }
-    for (const session of allSessions(part))
-      pool.add(pageSession(part, session, hasContent), severities.get(session.node.sessionId) ?? 0);
+    for (const session of part.sessions)
+      pool.add(pageSession(session, hasContent), severities.get(session.node.sessionId) ?? 0);
   };
   const content = hasContent || comparison?.reference.baseline.toolArguments ? "full" : "none";
-  const verification = await readWith(comparison?.flags ?? flags, (options) =>
-    verifyInput(files, { ...options, content }, { shapes, strict }, see),
+  const verification = await readWith(files, comparison?.flags ?? flags, (origins, options) =>
+    verifyInput(origins, { ...options, content }, { shapes, strict }, see),
   );
   const result =
-    comparison && observer && new Comparison(observer.finish(), comparison.reference, comparison.settings).result();
+    comparison &&
+    observer &&
+    new Comparison(joinObservations([observer.finish()]), comparison.reference, comparison.settings).result();
   // A page gets passed around, so it names files without their folders.
   const short = (paths: string[]): string => labelOfFiles(paths.map((path) => basename(path)));
   const html = pageHtml({

@@ -20,8 +20,8 @@ interface Flags extends InputFlags {
 async function run(files: string[], flags: Flags): Promise<void> {
   const { task, output, showText = false, format } = flags;
   const { traceMetrics, trajectoryShapes } = await import("../../index.ts");
-  const { readTraces } = await import("../../connect/load-run.ts");
-  const all = await readWith(flags, (options) => readTraces(files, options));
+  const { readTraces } = await import("../../pipeline/traces.ts");
+  const all = await readWith(files, flags, readTraces);
   const traces = all.filter(({ task_id }) => task === undefined || task_id === task);
   if (traces.length === 0)
     throw new OptionsError(`there is no task ${quoted(task)}; the ids are such as ${quoted(all[0]?.task_id)}`);

@@ -2,9 +2,9 @@ import type { Command } from "commander";
 import { compareText } from "../../base/collections.ts";
 import { OptionsError } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
-import { allSessions, numberIn, readRun, textIn } from "../../behaviour/run.ts";
-import { partsOf } from "../../connect/input.ts";
+import { numberIn, textIn } from "../../behaviour/run.ts";
 import { recordsOf, turnTotals } from "../../evaluate/turns.ts";
+import { partsOf } from "../../pipeline/input.ts";
 import { type SessionTurns, turnBlocks } from "../../report/steps.ts";
 import { type InputFlags, readInput } from "../input.ts";
 import { type BlocksFlag, blocksFormatOption, FILES_HELP, withExamples, withInputOptions } from "../options.ts";
@@ -13,7 +13,7 @@ import { printSheet } from "../output.ts";
 async function run(files: string[], flags: InputFlags & BlocksFlag & { session?: string }): Promise<void> {
   const found: [start: number, SessionTurns][] = [];
   for (const part of partsOf(await readInput(files, flags, "none"))) {
-    for (const each of allSessions(readRun(part))) {
+    for (const each of part.sessions) {
       const session = textIn(each.node.sessionId) ?? "";
       if (session !== (flags.session ?? session)) continue;
       const turns = recordsOf(each);

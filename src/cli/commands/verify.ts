@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { verifyInput } from "../../connect/verify-input.ts";
+import { verifyInput } from "../../pipeline/verify-input.ts";
 import { verifySheet } from "../../report/verify-sheet.ts";
 import type { VerifyOptions } from "../../verify/verify.ts";
 import { type InputFlags, readWith } from "../input.ts";
@@ -9,6 +9,7 @@ import {
   type FormatFlag,
   formatOption,
   shardOption,
+  threadsOption,
   type VerifyFlags,
   withExamples,
   withInputOptions,
@@ -21,7 +22,11 @@ interface Flags extends InputFlags, FormatFlag, VerifyFlags, Pick<VerifyOptions,
 async function run(files: string[], flags: Flags): Promise<void> {
   const { strict, shapes, engine, format } = flags;
   await printSheet(
-    verifySheet(await readWith(flags, (options) => verifyInput(files, options, { strict, shapes, engine }))),
+    verifySheet(
+      await readWith(files, flags, (origins, options) =>
+        verifyInput(origins, { ...options, threads: flags.threads }, { strict, shapes, engine }),
+      ),
+    ),
     format,
   );
 }
@@ -34,6 +39,7 @@ export function addVerify(program: Command): void {
     .addOption(formatOption())
     .addOption(choice("--engine <engine>", "the SHACL route; both give the same findings", ["screen", "standard"]))
     .addOption(shardOption())
+    .addOption(threadsOption())
     .action(run);
   withExamples(
     withInputOptions(withVerifyOptions(command)),

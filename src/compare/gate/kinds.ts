@@ -86,7 +86,7 @@ export const KINDS = {
   },
   link: { ...count, check: "delegation_topology", habits: presence, needs: "owners" },
   argument: { ...count, check: "trajectory", habits: either("argument", "any") },
-  calls: { ...count, check: "node_distribution", needs: "owners" },
+  calls: { ...count, check: "node_distribution" },
   /** Calls without the failed attempts before them, whose number has a long tail. */
   attempts: {
     ...count,

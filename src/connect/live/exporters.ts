@@ -4,8 +4,8 @@ import type { ReadableSpan, SpanExporter } from "@opentelemetry/sdk-trace-base";
 import { checkOptions } from "../../base/check.ts";
 import { type FileName, fileNameSchema, pathOf } from "../../base/source.ts";
 import { unwritable } from "../../base/write-file.ts";
-import type { NormalizeOptions, NormalizeResult } from "../../normalize/builder.ts";
 import { normalize } from "../../normalize/normalize.ts";
+import type { NormalizeOptions, NormalizeResult } from "../../normalize/normalizer.ts";
 import { type SpanRow, toJsonLines } from "../../spans/row.ts";
 import { toSpanRow } from "./readable-span.ts";
 

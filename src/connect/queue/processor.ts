@@ -1,9 +1,10 @@
 /** BullMQ runs this in a thread of its own, so that a shard's computing cannot keep its lock from being renewed. */
 import { checkInput } from "../../base/check.ts";
 import { OutputError } from "../../base/errors.ts";
+import { type ShardReport, verifyInput } from "../../pipeline/verify-input.ts";
+import { feedOf } from "../clickhouse/feed.ts";
 import { GraphStore } from "../store/graph-store.ts";
 import { partialText } from "../store/plan.ts";
-import { type ShardReport, verifyInput } from "../verify-input.ts";
 import { jobSchema } from "./job.ts";
 
 export default async function processShard({ data }: { data: unknown }): Promise<ShardReport> {
@@ -12,10 +13,10 @@ export default async function processShard({ data }: { data: unknown }): Promise
   const partial: string[][] = [];
   try {
     const { report, coverage, shard } = await verifyInput(
-      [query],
+      feedOf(query),
       { ...options, content: push?.content },
       { strict, shapes },
-      async ({ graph }) => store && partial.push((await store.push(graph)).partial),
+      async (part) => store && partial.push((await store.push(part.graph())).partial),
     );
     if (partial.flat().length > 0) throw new OutputError(partialText(partial.flat()));
     return { ...report, coverage, shard } as ShardReport;

@@ -4,12 +4,12 @@ import type { Job, Queue } from "bullmq";
 import { z } from "zod";
 import { checkOptions } from "../../base/check.ts";
 import { OptionsError, OtelKgError } from "../../base/errors.ts";
+import { checkShardReport, mergeShards } from "../../pipeline/merge-shards.ts";
+import { assertShardable, type ShardReport, type Verification } from "../../pipeline/verify-input.ts";
 import { loadShapes, readShapes } from "../../verify/shacl/load-shapes.ts";
 import type { VerifyOptions } from "../../verify/verify.ts";
 import { type ClickHouseQuery, fixQuery, isQueryText, parseQuery } from "../clickhouse/query.ts";
-import { checkShardReport, mergeShards } from "../merge-shards.ts";
 import type { StoreOptions } from "../store/graph-store.ts";
-import { assertShardable, type ShardReport, type Verification } from "../verify-input.ts";
 import { answersTo, answerTo, QueueSilence, SILENCE_SECONDS } from "./answers.ts";
 import { connectQueue, DEFAULT_QUEUE, jobSchema, queueFailure } from "./job.ts";
 

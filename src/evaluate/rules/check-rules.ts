@@ -1,11 +1,10 @@
+import { compareText, groupBy, sum } from "../../base/collections.ts";
 import { InputError, OptionsError } from "../../base/errors.ts";
 import { type Judgement, type Judgements, summaryOf } from "../../base/judgement.ts";
 import { counted, quoted, shown } from "../../base/text.ts";
-import { allSessions, numberIn, type RunSession, readRun, textIn } from "../../behaviour/run.ts";
-import { checkedGraph } from "../../graph/document.ts";
+import { checkedSessions, numberIn, type RunSession, textIn } from "../../behaviour/run.ts";
 import { digestOfCase } from "../../graph/ids.ts";
 import type { Kg } from "../../graph/types.ts";
-import { unrecordedIn } from "../../graph/unrecorded.ts";
 import { callRules } from "./calls.ts";
 import { endingRules } from "./ending.ts";
 import { limitRules } from "./limits.ts";
@@ -25,64 +24,78 @@ export interface RulesResult extends Judgements<RuleCheck> {
 
 const MAX_MESSAGES = 20;
 
-/** Adds up how the sessions stand to one rule. It keeps the earliest sessions' messages, whatever order they come in. */
-class Tally {
-  private readonly rule: Rule;
-  private readonly caseId: string | undefined;
-  private readonly counts = { kept: 0, broken: 0, unknown: 0, idle: 0 };
-  private readonly said: {
-    standing: Standing["kind"];
-    reason: string;
-    session: string;
-    start: number;
-    spanId?: string;
-  }[] = [];
-
-  constructor(rule: Rule, caseId?: string) {
-    this.rule = rule;
-    this.caseId = caseId;
-  }
-
-  add(subject: Subject): void {
-    const standing = this.rule.judge(subject);
-    this.counts[standing.kind]++;
-    if (standing.kind === "kept") return;
-    const { node } = subject.session;
-    this.said.push({
-      standing: standing.kind,
-      reason: standing.reason,
-      session: `session ${quoted(node.sessionId)}${node.caseId && !this.caseId ? ` of case ${quoted(node.caseId)}` : ""}`,
-      start: numberIn(node.startTime) ?? 0,
-      spanId: standing.kind === "broken" ? textIn(standing.call?.node.spanId) : undefined,
-    });
-  }
-
-  toCheck(severalSessions: boolean): RuleCheck {
-    const { idle, ...sessions } = this.counts;
-    const worst =
-      sessions.broken > 0 ? "broken" : sessions.unknown > 0 ? "unknown" : sessions.kept > 0 ? "kept" : "idle";
-    const said = this.said.filter(({ standing }) => standing === worst).sort((a, b) => a.start - b.start);
-    const messages = said.slice(0, worst === "idle" ? 1 : MAX_MESSAGES).map(({ reason, session, spanId }) => {
-      const where = severalSessions && worst !== "idle" ? `${session}: ` : "";
-      return `${worst === "broken" ? "" : "nothing to judge: "}${where}${reason}${spanId ? ` (span ${shown(spanId)})` : ""}`;
-    });
-    if (worst !== "idle" && said.length > MAX_MESSAGES)
-      messages.push(`and ${counted(said.length - MAX_MESSAGES, "more session")}`);
-    const comparable = worst === "kept" || worst === "broken";
-    return {
-      name: this.rule.name,
-      case: this.caseId,
-      passed: worst === "kept",
-      comparable,
-      messages,
-      sessions,
-      span_id: said[0]?.spanId,
-    };
-  }
+/** Why a session did not keep a rule. */
+interface Remark {
+  standing: Standing["kind"];
+  reason: string;
+  session: string;
+  start: number;
+  spanId?: string;
 }
 
-function talliesOf(rules: SessionRules, caseId?: string): Tally[] {
-  return [...callRules(rules), ...limitRules(rules), ...endingRules(rules)].map((rule) => new Tally(rule, caseId));
+/** How sessions stand to one rule, with the remarks on the earliest of them. */
+interface Tally {
+  name: string;
+  caseId?: string;
+  counts: Record<Standing["kind"], number>;
+  remarks: Remark[];
+}
+
+/** What the rules found in some sessions. */
+export interface Tallies {
+  tallies: Tally[];
+  /** The cases that ran. */
+  ran: Set<string>;
+  sessions: number;
+  calls: number;
+  invalidRows: number;
+}
+
+function earliest(remarks: Remark[]): Remark[] {
+  remarks.sort((a, b) => a.start - b.start || compareText(a.session, b.session));
+  return [...groupBy(remarks, ({ standing }) => standing).values()].flatMap((own) => own.slice(0, MAX_MESSAGES));
+}
+
+function count(tally: Tally, standing: Standing, { node }: RunSession): void {
+  tally.counts[standing.kind]++;
+  if (standing.kind === "kept") return;
+  tally.remarks.push({
+    standing: standing.kind,
+    reason: standing.reason,
+    session: `session ${quoted(node.sessionId)}${node.caseId && !tally.caseId ? ` of case ${quoted(node.caseId)}` : ""}`,
+    start: numberIn(node.startTime) ?? 0,
+    spanId: standing.kind === "broken" ? textIn(standing.call?.node.spanId) : undefined,
+  });
+  if (tally.remarks.length > 10 * MAX_MESSAGES) tally.remarks = earliest(tally.remarks);
+}
+
+/** `parts` are the tallies of one rule. */
+function toCheck(parts: Tally[], severalSessions: boolean): RuleCheck {
+  const total = (kind: Standing["kind"]): number => sum(parts.map(({ counts }) => counts[kind]));
+  const worst = (["broken", "unknown", "kept"] as const).find((kind) => total(kind) > 0) ?? "idle";
+  const remarks = earliest(parts.flatMap((part) => part.remarks)).filter(({ standing }) => standing === worst);
+  const messages = remarks.slice(0, worst === "idle" ? 1 : undefined).map(({ reason, session, spanId }) => {
+    const where = severalSessions && worst !== "idle" ? `${session}: ` : "";
+    return `${worst === "broken" ? "" : "nothing to judge: "}${where}${reason}${spanId ? ` (span ${shown(spanId)})` : ""}`;
+  });
+  if (worst !== "idle" && worst !== "kept" && total(worst) > MAX_MESSAGES)
+    messages.push(`and ${counted(total(worst) - MAX_MESSAGES, "more session")}`);
+  return {
+    name: parts[0]?.name as string,
+    case: parts[0]?.caseId,
+    passed: worst === "kept",
+    comparable: worst === "kept" || worst === "broken",
+    messages,
+    sessions: { kept: total("kept"), broken: total("broken"), unknown: total("unknown") },
+    span_id: remarks[0]?.spanId,
+  };
+}
+
+function withTallies(rules: SessionRules, caseId?: string): [Rule, Tally][] {
+  return [...callRules(rules), ...limitRules(rules), ...endingRules(rules)].map((rule) => [
+    rule,
+    { name: rule.name, caseId, counts: { kept: 0, broken: 0, unknown: 0, idle: 0 }, remarks: [] },
+  ]);
 }
 
 function caseOf({ node }: RunSession, { caseKey, cases = {} }: Rules): string {
@@ -108,40 +121,48 @@ function runCheck(name: string, comparable: boolean, messages: string[]): RuleCh
     : [];
 }
 
-/** Judges a graph, a part at a time, by rules that have been checked. */
-export function judgeParts(parts: Iterable<Kg>, rules: Rules): RulesResult {
-  const common = talliesOf(rules);
-  const byCase = new Map(Object.entries(rules.cases ?? {}).map(([name, own]) => [name, talliesOf(own, name)]));
-  if (common.length + byCase.size === 0) throw new OptionsError("the rules are empty, so there is nothing to check");
-  const ran = new Set<string>();
-  let [sessions, calls, invalidRows] = [0, 0, 0];
-  for (const part of parts) {
-    const run = readRun(part);
-    if (unrecordedIn(part.nodes).length > 0)
-      throw new InputError(
-        "a graph written by norm records too little for rules; normalize its spans again with otel-kg",
-      );
-    calls += run.calls.length;
-    for (const session of allSessions(run)) {
-      sessions++;
-      invalidRows += numberIn(session.node.invalidRowCount) ?? 0;
-      const caseId = byCase.size > 0 ? caseOf(session, rules) : "";
-      ran.add(caseId);
-      const subject = new Subject(run, session);
-      for (const tally of [...common, ...(byCase.get(caseId) ?? [])]) tally.add(subject);
+/** Judges sessions, a part at a time, by rules that have been checked. */
+export function tallyParts(parts: Iterable<{ sessions: RunSession[] }>, rules: Rules): Tallies {
+  const common = withTallies(rules);
+  const byCase = new Map(Object.entries(rules.cases ?? {}).map(([name, own]) => [name, withTallies(own, name)]));
+  const tallies = [common, ...byCase.values()].flat().map(([, tally]) => tally);
+  const found: Tallies = { tallies, ran: new Set(), sessions: 0, calls: 0, invalidRows: 0 };
+  for (const { sessions } of parts) {
+    for (const session of sessions) {
+      if (session.node.unrecorded !== undefined || session.calls.some(({ node }) => node.unrecorded !== undefined))
+        throw new InputError(
+          "a graph written by norm records too little for rules; normalize its spans again with otel-kg",
+        );
+      found.sessions++;
+      found.calls += session.calls.length;
+      found.invalidRows += numberIn(session.node.invalidRowCount) ?? 0;
+      const [caseId, subject] = [byCase.size > 0 ? caseOf(session, rules) : "", new Subject(session)];
+      found.ran.add(caseId);
+      for (const [rule, tally] of [...common, ...(byCase.get(caseId) ?? [])])
+        count(tally, rule.judge(subject), session);
     }
   }
-  if (calls === 0) throw new InputError("the run holds no call, so there is nothing to check");
-  const missing = [...byCase.keys()].filter((name) => !ran.has(name));
-  const judged = [...common, ...[...byCase].flatMap(([name, tallies]) => (ran.has(name) ? tallies : []))];
+  return found;
+}
+
+export function resultOf(all: Tallies[], rules: Rules): RulesResult {
+  const [sessions = 0, calls, invalidRows = 0] = (["sessions", "calls", "invalidRows"] as const).map((key) =>
+    sum(all.map((each) => each[key])),
+  );
+  const hasRun = (name: string): boolean => all.some(({ ran }) => ran.has(name));
+  const missing = Object.keys(rules.cases ?? {}).filter((name) => !hasRun(name));
+  const judged = (all[0] as Tallies).tallies.flatMap(({ caseId }, at) =>
+    caseId === undefined || hasRun(caseId) ? [all.map(({ tallies }) => tallies[at] as Tally)] : [],
+  );
   if (judged.length + missing.length === 0) throw new OptionsError("the rules are empty, so there is nothing to check");
+  if (calls === 0) throw new InputError("the run holds no call, so there is nothing to check");
   const checks = [
     ...runCheck(
       "cases",
       true,
       missing.map((name) => `case ${quoted(name)} did not run`),
     ),
-    ...judged.map((tally) => tally.toCheck(sessions > 1)),
+    ...judged.map((tally) => toCheck(tally, sessions > 1)),
     ...runCheck(
       "invalid_rows",
       false,
@@ -153,8 +174,8 @@ export function judgeParts(parts: Iterable<Kg>, rules: Rules): RulesResult {
 
 /** Judges each session of a graph by the rules. A rule that had nothing to judge says so, and has not passed. */
 export function checkRules(kg: Kg, rules: Rules): RulesResult {
-  const graph = checkedGraph(kg, "checkRules");
+  const sessions = checkedSessions(kg, "checkRules");
   const parsed = parseRules(rules);
   if (parsed.problem !== undefined) throw new OptionsError(`checkRules: ${parsed.problem}`);
-  return judgeParts([graph], parsed.rules);
+  return resultOf([tallyParts([{ sessions }], parsed.rules)], parsed.rules);
 }

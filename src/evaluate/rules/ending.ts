@@ -41,7 +41,7 @@ function incomplete({ call }: Answer, { session }: Subject): string | undefined 
 /** What the visible part of an answer holds, the whole holds too. A match may be anchored, so it needs the whole. */
 function lastAnswerRule(name: string, holds: (answer: string) => boolean, fault: string, needsWhole: boolean): Rule {
   const judge = (subject: Subject): Standing => {
-    const answer = answerOf(subject.run, subject.session);
+    const answer = answerOf(subject.session);
     const { call, text, absent } = answer;
     const partial = incomplete(answer, subject);
     if (absent) return unless(partial ?? unplaced(subject), broken(`there is no answer, because ${absent}`, call));
@@ -54,7 +54,7 @@ function lastAnswerRule(name: string, holds: (answer: string) => boolean, fault:
 
 function excludesRule(excluded: string, isIn: (answer: string) => boolean): Rule {
   const judge = (subject: Subject): Standing => {
-    const answers = answersOf(subject.run, subject.session);
+    const answers = answersOf(subject.session);
     const guilty = answers.find(({ text }) => text !== undefined && isIn(text));
     if (guilty)
       return broken(

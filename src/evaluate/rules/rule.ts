@@ -1,5 +1,5 @@
 import { groupBy } from "../../base/collections.ts";
-import { type CallKind, namesOf, type Run, type RunCall, type RunSession } from "../../behaviour/run.ts";
+import { type CallKind, namesOf, type RunCall, type RunSession } from "../../behaviour/run.ts";
 import { type Unknown, unknownsOf } from "../../behaviour/unknowns.ts";
 import type { NameTest } from "./names.ts";
 
@@ -9,13 +9,11 @@ export function isNamed(call: RunCall, test: NameTest): boolean {
 
 /** One session, as the rules look at it. */
 export class Subject {
-  readonly run: Run;
   readonly session: RunSession;
   readonly unknowns: Unknown[];
   private readonly byKind: Map<CallKind, RunCall[]>;
 
-  constructor(run: Run, session: RunSession) {
-    this.run = run;
+  constructor(session: RunSession) {
     this.session = session;
     this.unknowns = unknownsOf(session);
     this.byKind = groupBy(session.calls, ({ kind }) => kind);

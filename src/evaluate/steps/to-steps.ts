@@ -2,16 +2,8 @@ import { InputError } from "../../base/errors.ts";
 import { isObject, isShallow, type JsonObject, parseIfJson } from "../../base/json.ts";
 import { quoted } from "../../base/text.ts";
 import { answerOf } from "../../behaviour/answer.ts";
-import { inputOf, lastToEnd, outputOf, saidBy } from "../../behaviour/content.ts";
-import {
-  allSessions,
-  checkedRun,
-  type Run,
-  type RunCall,
-  type RunSession,
-  secondsOf,
-  textIn,
-} from "../../behaviour/run.ts";
+import { lastToEnd, saidBy } from "../../behaviour/content.ts";
+import { checkedSessions, type RunCall, type RunSession, secondsOf, textIn } from "../../behaviour/run.ts";
 import { tokenTotals } from "../../behaviour/totals.ts";
 import { turnsOf } from "../../behaviour/turns.ts";
 import type { Kg, KgNode } from "../../graph/types.ts";
@@ -35,7 +27,7 @@ function errorOf({ node }: RunCall): string | undefined {
   return textIn([node.errorType, node.errorMessage].flatMap((part) => textIn(part) ?? []).join(": "));
 }
 
-function stepsOf(run: Run, session: RunSession): Step[] {
+function stepsOf(session: RunSession): Step[] {
   const exact = session.node.syntheticTimes === true;
   const askedBy = new Map<RunCall, RunCall>();
   for (const { call, tools, stopReason } of turnsOf(session)) {
@@ -59,10 +51,10 @@ function stepsOf(run: Run, session: RunSession): Step[] {
       agent: call.owner?.name ?? null,
       agent_role: role,
       ...(exact && phase === null ? {} : { phase }),
-      thought: (turn && saidBy("assistant", outputOf(run, turn))) ?? null,
+      thought: (turn && saidBy("assistant", turn.output)) ?? null,
       action: isTool ? call.name : null,
-      action_input: isTool ? dataIn(inputOf(run, call), exact) : null,
-      observation: (isTool ? dataIn(outputOf(run, call), exact) : null) ?? (error ? { error } : null),
+      action_input: isTool ? dataIn(call.input, exact) : null,
+      observation: (isTool ? dataIn(call.output, exact) : null) ?? (error ? { error } : null),
       tool_success: isTool && typeof call.node.success === "boolean" ? call.node.success : null,
       ...extraFields(call.node),
     };
@@ -74,8 +66,8 @@ function asTable(value: unknown): Table | undefined {
 }
 
 /** The stated answer; else a table that the agent handed to an answering tool; else what the session ends by saying. */
-function finalAnswer(run: Run, session: RunSession, steps: Step[]): StepTrace["final_answer"] {
-  const { text = null } = answerOf(run, session);
+function finalAnswer(session: RunSession, steps: Step[]): StepTrace["final_answer"] {
+  const { text = null } = answerOf(session);
   const tableIn = (content: string | null | undefined): Table | undefined => asTable(fromContent(content ?? ""));
   if (session.node.syntheticTimes || session.node.answer !== undefined)
     return tableIn(textIn(session.node.answer)) ?? text;
@@ -99,26 +91,26 @@ function measured({ node, calls }: RunSession): Partial<StepTrace> {
 }
 
 /** What the user says to the first agent or model. An agent's input may be a program's state, so plain text is preferred. */
-function questionOf(run: Run, calls: RunCall[]): string | undefined {
+function questionOf(calls: RunCall[]): string | undefined {
   const first = (["agent", "model"] as const).flatMap((wanted) => calls.find(({ kind }) => kind === wanted) ?? []);
-  const said = first.flatMap((call) => saidBy("user", inputOf(run, call)) ?? []);
+  const said = first.flatMap((call) => saidBy("user", call.input) ?? []);
   return said.find((text) => parseIfJson(text) === undefined) ?? said[0];
 }
 
-function traceOf(run: Run, session: RunSession): StepTrace {
+export function traceOf(session: RunSession): StepTrace {
   const { node, calls } = session;
   const sessionId = textIn(node.sessionId) ?? "session";
   if (Array.isArray(node.otherTaskIds)) {
     const tasks = `${quoted(node.otherTaskIds[0])} and ${quoted(node.taskId)}`;
     throw new InputError(`session ${quoted(sessionId)} holds the tasks ${tasks}; name eval.task.id as a session key`);
   }
-  const steps = stepsOf(run, session);
+  const steps = stepsOf(session);
   const inferred = node.syntheticTimes
     ? {}
     : {
         run: sessionId,
         type: textIn(node.application),
-        question: questionOf(run, calls),
+        question: questionOf(calls),
       };
   return {
     run_id: textIn(node.runId) ?? inferred.run ?? null,
@@ -127,7 +119,7 @@ function traceOf(run: Run, session: RunSession): StepTrace {
     question: textIn(node.question) ?? inferred.question ?? null,
     difficulty: textIn(node.difficulty) ?? null,
     success: typeof node.success === "boolean" ? node.success : null,
-    final_answer: finalAnswer(run, session, steps),
+    final_answer: finalAnswer(session, steps),
     duration_seconds: secondsOf(session) ?? null,
     steps,
     ...measured(session),
@@ -137,6 +129,5 @@ function traceOf(run: Run, session: RunSession): StepTrace {
 
 /** One step trace for each session. */
 export function toSteps(kg: Kg): StepTrace[] {
-  const run = checkedRun(kg, "toSteps");
-  return allSessions(run).map((session) => traceOf(run, session));
+  return checkedSessions(kg, "toSteps").map(traceOf);
 }

@@ -1,4 +1,4 @@
-import type { SpanEntry } from "../span-table.ts";
+import type { SpanEntry } from "../span-entry.ts";
 import { listOtherNames } from "./absorb.ts";
 import { AgentIndex } from "./agent-index.ts";
 import { type Call, callsOf, chronologically } from "./call.ts";

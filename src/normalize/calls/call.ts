@@ -2,7 +2,7 @@ import { compareText } from "../../base/collections.ts";
 import { keyOf } from "../../graph/ids.ts";
 import type { Micros } from "../../spans/time.ts";
 import type { Facts } from "../read/facts.ts";
-import { endOf, type SpanEntry } from "../span-table.ts";
+import { endOf, type SpanEntry } from "../span-entry.ts";
 
 const NONE: readonly never[] = [];
 

@@ -1,6 +1,6 @@
 import { isWrapperName } from "../handlers/index.ts";
 import { subjectOf } from "../read/spellings.ts";
-import type { SpanEntry } from "../span-table.ts";
+import type { SpanEntry } from "../span-entry.ts";
 import { AgentIndex } from "./agent-index.ts";
 import { type Call, remaining, remove } from "./call.ts";
 

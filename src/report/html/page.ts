@@ -4,7 +4,7 @@ import { groupBy, sum } from "../../base/collections.ts";
 import { escapeMarkup, figure, printable, quoted } from "../../base/text.ts";
 import { LINK_VERBS } from "../../behaviour/topology.ts";
 import type { CompareResult } from "../../compare/result.ts";
-import type { Verification } from "../../connect/verify-input.ts";
+import type { Verification } from "../../pipeline/verify-input.ts";
 import { diffSheet } from "../diff-sheet.ts";
 import { isShown } from "../sheet.ts";
 import { findingsIn, verifySheet } from "../verify-sheet.ts";

@@ -1,8 +1,7 @@
 /** One session as the page shows it. */
 import { groupBy } from "../../base/collections.ts";
 import { figure, labelOf, printable, shown } from "../../base/text.ts";
-import { inputOf, outputOf } from "../../behaviour/content.ts";
-import { numberIn, type Run, type RunCall, type RunSession, secondsOf, textIn } from "../../behaviour/run.ts";
+import { numberIn, type RunCall, type RunSession, secondsOf, textIn } from "../../behaviour/run.ts";
 import { isAction, stagesOf } from "../../behaviour/stages.ts";
 import { tokenTotals } from "../../behaviour/totals.ts";
 import { cut, pageContent } from "./content.ts";
@@ -68,7 +67,7 @@ function toPageCall(call: RunCall, origin: number): Omit<PageCall, "depth"> {
   };
 }
 
-export function pageSession(run: Run, session: RunSession, withContent: boolean): PageSession {
+export function pageSession(session: RunSession, withContent: boolean): PageSession {
   const { node, calls } = session;
   const children = childrenOf(calls);
   const rows: PageCall[] = [];
@@ -88,8 +87,8 @@ export function pageSession(run: Run, session: RunSession, withContent: boolean)
     const [call, place] = next;
     const error = textIn(call.node.errorMessage);
     const content = withContent && {
-      input: pageContent(inputOf(run, call)),
-      output: pageContent(outputOf(run, call)),
+      input: pageContent(call.input),
+      output: pageContent(call.output),
       error: error && cut(error),
     };
     rows.push({ ...toPageCall(call, startOf(session)), ...place, ...content });

@@ -4,17 +4,18 @@ import { InputError } from "../base/errors.ts";
 import { counted, quoted } from "../base/text.ts";
 import type { Kg } from "../graph/types.ts";
 import type { Span } from "../spans/span.ts";
-import { Catalog } from "./catalog.ts";
 import { type Coverage, CoverageCounter } from "./coverage.ts";
+import { describe } from "./describe.ts";
 import type { Handler } from "./handlers/handler.ts";
 import { type LabelKeys, LabelReader } from "./labels.ts";
 import { OTHER_NAMES } from "./name-counts.ts";
 import { Dispatcher } from "./read/dispatch.ts";
+import { asCount } from "./read/values.ts";
 import { isInShard, isSelected, type Selection, type Shard } from "./selection.ts";
 import { inSessionOrder, type Session, type SessionPlace, toSession } from "./session.ts";
-import { writeSession } from "./session-graph.ts";
-import { groupSpans } from "./span-groups.ts";
-import { SpanTable } from "./span-table.ts";
+import { graphOf } from "./session-graph.ts";
+import type { SpanEntry } from "./span-entry.ts";
+import type { SpanGroup } from "./span-groups.ts";
 
 export interface NormalizeOptions {
   /** Rows for the handler table. They are tried before the built-in ones. */
@@ -61,8 +62,8 @@ export function nothingRecognised(coverage: Coverage, isSelection = false, examp
   );
 }
 
-/** Takes spans one at a time, keeping only what the graph needs of each. Its sessions can be taken once. */
-export class GraphBuilder {
+/** Reduces spans to entries, and groups of entries to sessions. */
+export class Normalizer {
   invalidRows: number;
   /** Where the spans came from, for an error that concerns them all. */
   origin: string | undefined;
@@ -74,25 +75,44 @@ export class GraphBuilder {
   /** Known once the sessions have been taken. */
   earliest: SessionPlace | undefined;
   private readonly labelKeys: LabelKeys;
-  private readonly table: SpanTable;
+  private readonly dispatcher: Dispatcher;
+  private readonly labels: LabelReader;
   readonly counter = new CoverageCounter();
 
-  /** Past `memoryBudget` bytes, spans wait in a temporary file. */
-  constructor(options: NormalizeOptions = {}, memoryBudget = Number.POSITIVE_INFINITY) {
+  constructor(options: NormalizeOptions = {}) {
     checkOptions(optionsSchema, options, "normalize");
     const { handlers = [], sessionKeys = [], content = "full", invalidRows = 0 } = options;
     this.labelKeys = { caseKey: options.caseKey, scoreKey: options.scoreKey };
-    this.table = new SpanTable(
-      new Dispatcher(handlers, sessionKeys, content === "full"),
-      memoryBudget,
-      new LabelReader(this.labelKeys, content === "full"),
-    );
+    this.dispatcher = new Dispatcher(handlers, sessionKeys, content === "full");
+    this.labels = new LabelReader(this.labelKeys, content === "full");
     this.invalidRows = invalidRows;
     this.counter.keepsNames = content === "full";
   }
 
-  add(span: Span): void {
-    this.table.add(span);
+  entryOf(span: Span): SpanEntry {
+    const { facts, wrapperOutcome, role, alone } = this.dispatcher.read(span);
+    return {
+      traceId: span.traceId,
+      spanId: span.spanId,
+      parentSpanId: span.parentSpanId,
+      name: span.name,
+      service: span.service,
+      start: span.start,
+      durationNanos: span.durationNanos,
+      session: this.dispatcher.sessionOf(span),
+      application: this.dispatcher.applicationOf(span),
+      labels: this.labels.read(span),
+      facts,
+      wrapperOutcome,
+      truncated: (asCount(span.row.DroppedAttributesCount) ?? 0) > 0,
+      role,
+      alone,
+      droppedEvents: (asCount(span.row.DroppedEventsCount) ?? 0) > 0,
+      conflicting: false,
+      repeats: 0,
+      parent: undefined,
+      brokenParent: undefined,
+    };
   }
 
   /** Complete once the sessions have been taken. */
@@ -101,25 +121,23 @@ export class GraphBuilder {
   }
 
   /** Each session as it is worked out, except that the earliest comes last. Throws if there is none. */
-  *sessions(): Generator<Session> {
+  *sessions(groups: Iterable<SpanGroup>): Generator<Session> {
     let first: { session: Session; own: boolean } | undefined;
     let count = 0;
-    for (const traces of this.table.drain()) {
-      for (const group of groupSpans(traces)) {
-        if (this.selection && !isSelected(group, this.selection)) continue;
-        const own = isInShard(group, this.shard);
-        // Rows that were left out are noted on the earliest session of all, so then each shard of a file must find that one.
-        if (!own && this.invalidRows === 0) continue;
-        const session = toSession(group, this.labelKeys);
-        if (own) this.counter.count(group, session);
-        if (!session) continue;
-        const place = { start: session.start, label: session.label, key: session.key };
-        if (own && (!this.earliest || inSessionOrder(place, this.earliest) < 0)) this.earliest = place;
-        let next: typeof first = { session, own };
-        if (!first || inSessionOrder(session, first.session) < 0) [next, first] = [first, next];
-        if (next?.own) yield next.session;
-        this.onSession?.(++count);
-      }
+    for (const group of groups) {
+      if (this.selection && !isSelected(group, this.selection)) continue;
+      const own = isInShard(group, this.shard);
+      // Rows that were left out are noted on the earliest session of all, so then each shard of a file must find that one.
+      if (!own && this.invalidRows === 0) continue;
+      const session = toSession(group, this.labelKeys);
+      if (own) this.counter.count(group, session);
+      if (!session) continue;
+      const place = { start: session.start, label: session.label, key: session.key };
+      if (own && (!this.earliest || inSessionOrder(place, this.earliest) < 0)) this.earliest = place;
+      let next: typeof first = { session, own };
+      if (!first || inSessionOrder(session, first.session) < 0) [next, first] = [first, next];
+      if (next?.own) yield next.session;
+      this.onSession?.(++count);
     }
     if (!first && !this.shard)
       throw nothingRecognised(this.coverage, this.selection !== undefined, this.counter.examples.toRecord()).at({
@@ -128,11 +146,12 @@ export class GraphBuilder {
     if (first?.own) yield { ...first.session, invalidRows: this.invalidRows };
     else if (first) this.invalidRows = 0;
   }
+}
 
-  finish(): NormalizeResult {
-    const catalog = new Catalog();
-    const graph: Kg = { nodes: [], edges: [] };
-    for (const session of [...this.sessions()].sort(inSessionOrder)) writeSession(session, catalog, graph);
-    return { ...catalog.complete(graph), coverage: this.coverage };
-  }
+export function wholeGraphOf(sessions: Iterable<Session>): Kg {
+  return graphOf(
+    (function* () {
+      for (const session of [...sessions].sort(inSessionOrder)) yield describe(session);
+    })(),
+  );
 }

@@ -1,27 +1,25 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { checkOptions } from "../base/check.ts";
 import { compareNatural } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { inBatches, isFolder } from "../base/folder.ts";
-import { type FileName, fileNameSchema, pathOf } from "../base/source.ts";
+import type { Source } from "../base/source.ts";
 import { readTable } from "../evaluate/score/csv.ts";
-import { toSteps } from "../evaluate/steps/to-steps.ts";
+import { traceOf } from "../evaluate/steps/to-steps.ts";
 import { holdsStepTraces, readStepTraces } from "../spans/step-files.ts";
 import type { StepTrace } from "../spans/step-trace.ts";
-import { type InputOptions, type Origin, openInput, partsOf, queryAmong, sourcesOf } from "./input.ts";
+import { type InputOptions, type Origins, openInput, partsOf, sourcesOf } from "./input.ts";
 
-/** The step traces of some files. Those that are stored as such come back from the graph unchanged, and so skip it. */
-export async function readTraces(inputs: string[], options: InputOptions): Promise<StepTrace[]> {
-  const traces: StepTrace[][] = [];
-  const query = queryAmong(inputs);
-  const others: Origin[] = query ? [query] : [];
-  for await (const source of sourcesOf(query ? [] : inputs)) {
+/** The step traces of an input. Those that are stored as such would come back unchanged, and so are not normalized. */
+export async function readTraces(origins: Origins, options: InputOptions): Promise<StepTrace[]> {
+  const [traces, others] = [[] as StepTrace[][], [] as Source[]];
+  for await (const source of sourcesOf(Array.isArray(origins) ? origins : [])) {
     if (!options.onInvalid && !options.shard && holdsStepTraces(source)) traces.push(await readStepTraces(source));
     else others.push(source);
   }
-  for (const part of others.length > 0 ? partsOf(await openInput(others, { ...options, content: "full" })) : [])
-    traces.push(toSteps(part));
+  const rest = Array.isArray(origins) ? others.length > 0 && others : origins;
+  for (const { sessions } of rest ? partsOf(await openInput(rest, { ...options, content: "full" })) : [])
+    traces.push(sessions.map(traceOf));
   return traces.flat().sort((a, b) => compareNatural(a.task_id, b.task_id));
 }
 
@@ -43,10 +41,4 @@ export async function withPredictions(traces: StepTrace[], run: string): Promise
       return { ...trace, failure_reason: trace.failure_reason ?? `prediction.csv cannot be read: ${error.reason}` };
     }
   });
-}
-
-/** The step traces of a run: a file of spans or step traces, a graph document, or a run's folder. */
-export async function loadRun(run: FileName, options: InputOptions = {}): Promise<StepTrace[]> {
-  const path = pathOf(checkOptions(fileNameSchema, run, "loadRun"));
-  return withPredictions(await readTraces([path], options), path);
 }

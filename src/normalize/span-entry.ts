@@ -1,0 +1,42 @@
+import type { NodeProperties } from "../graph/types.ts";
+import type { Micros } from "../spans/time.ts";
+import type { SpanRecord, SpanRole } from "./read/dispatch.ts";
+import type { Facts } from "./read/facts.ts";
+import type { Outcome } from "./read/outcome.ts";
+
+/** What stays in memory of one distinct span. */
+export interface SpanEntry {
+  traceId: string;
+  spanId: string;
+  parentSpanId: string | undefined;
+  name: string;
+  service: string | undefined;
+  start: Micros;
+  durationNanos: number;
+  /** Its own session id; once traces are resolved, the outermost one above it. */
+  session: string | undefined;
+  application: string | undefined;
+  labels: NodeProperties | undefined;
+  facts: Facts | undefined;
+  /** Of a span that a dialect knows, and that is no call. */
+  wrapperOutcome: Outcome | undefined;
+  /** It looks like agent work and does not say which, or what runs below it judges the agent. */
+  role: SpanRole | undefined;
+  /** Only until its trace is whole. */
+  alone?: SpanRecord["alone"];
+  /** The SDK dropped some of its attributes, or of its events. */
+  truncated: boolean;
+  droppedEvents: boolean;
+  conflicting: boolean;
+  /** Its rows beyond the first. */
+  repeats: number;
+  /** Set once traces are resolved. */
+  parent: SpanEntry | undefined;
+  brokenParent: "missing" | "cycle" | undefined;
+}
+
+export function endOf({ start, durationNanos }: SpanEntry): Micros {
+  return start + Math.round(durationNanos / 1000);
+}
+
+export type Traces = Map<string, Map<string, SpanEntry>>;

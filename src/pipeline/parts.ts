@@ -1,0 +1,38 @@
+import { type RunSession, readSessions } from "../behaviour/run.ts";
+import type { Kg } from "../graph/types.ts";
+import { describe } from "../normalize/describe.ts";
+import type { Session } from "../normalize/session.ts";
+import { graphOf } from "../normalize/session-graph.ts";
+
+/** Some whole sessions. Their graph is built only for those who ask, with the structural nodes that they mention. */
+export interface Part {
+  sessions: RunSession[];
+  graph(): Kg;
+  isDocument?: true;
+}
+
+/** Enough to share the cost of a part, and few enough to be gone before the garbage collector moves them. */
+const CALLS_PER_PART = 500;
+
+export function partOfGraph(graph: Kg): Part {
+  return { sessions: readSessions(graph), graph: () => graph, isDocument: true };
+}
+
+/** There is at least one part, which may be empty. */
+export function* partsOfSessions(all: Iterable<Session>, callsPerPart = CALLS_PER_PART): Generator<Part> {
+  const partOf = (sources: Session[]): Part => {
+    const sessions = sources.map(describe);
+    let graph: Kg | undefined;
+    return { sessions, graph: () => (graph ??= graphOf(sessions)) };
+  };
+  let [waiting, calls] = [[] as Session[], 0];
+  for (const session of all) {
+    if (calls >= callsPerPart) {
+      yield partOf(waiting);
+      [waiting, calls] = [[], 0];
+    }
+    waiting.push(session);
+    calls += session.calls.length || 1;
+  }
+  yield partOf(waiting);
+}

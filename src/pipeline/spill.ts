@@ -1,0 +1,224 @@
+/**
+ * Spans on disk, in buckets that each fit in memory. They go first by their trace. The sessions whose traces all fell into
+ * one bucket are then whole, and the others go once more by their session. Threads share their work the same way.
+ */
+import { crc32 } from "node:zlib";
+import { compareText, ensure } from "../base/collections.ts";
+import { MIB } from "../base/limits.ts";
+import { type StoredTexts, TextStore } from "../base/text-store.ts";
+import type { SpanEntry } from "../normalize/span-entry.ts";
+import type { SpanGroup } from "../normalize/span-groups.ts";
+import { SpanTable } from "../normalize/span-table.ts";
+
+export const BUCKETS = 512;
+/** The characters that wait to be written. */
+const BUFFERED = 2 * MIB;
+const SESSION_SLOTS = 2 ** 22;
+const SEVERAL = 0xffff;
+
+/** What one writer put into the buckets. Any thread can read it. */
+export interface Spilled {
+  texts: StoredTexts;
+  pieces: number[][];
+}
+
+class BucketWriter {
+  private readonly store = new TextStore(0);
+  private readonly pieces: number[][] = Array.from({ length: BUCKETS }, () => []);
+  private readonly waiting: string[][] = Array.from({ length: BUCKETS }, () => []);
+  private size = 0;
+
+  add(bucket: number, value: unknown): void {
+    const text = JSON.stringify(value);
+    this.waiting[bucket]?.push(text);
+    this.size += text.length;
+    if (this.size > BUFFERED) this.flush();
+  }
+
+  finish(): Spilled {
+    this.flush();
+    return { texts: this.store.share(), pieces: this.pieces };
+  }
+
+  private flush(): void {
+    this.waiting.forEach((texts, bucket) => {
+      if (texts.length > 0) this.pieces[bucket]?.push(this.store.add(`[${texts.splice(0).join(",")}]`));
+    });
+    this.size = 0;
+  }
+}
+
+function* readBucket<T>(all: Spilled[], bucket: number): Generator<T> {
+  for (const { texts, pieces } of all)
+    for (const piece of pieces[bucket] ?? []) yield* JSON.parse(TextStore.read(texts, piece)) as T[];
+}
+
+/** By a hash of a session's id: the one bucket that has spans which name it, plus 1. A collision only costs time. */
+export function newSessionMap(): Uint16Array {
+  return new Uint16Array(new SharedArrayBuffer(2 * SESSION_SLOTS));
+}
+
+/** Lists are written and parsed much faster than objects, whose keys repeat. `null` stands for what is absent. */
+function pack(entry: SpanEntry): unknown[] {
+  const { traceId, spanId, parentSpanId, name, service, start, durationNanos, session, application, facts } = entry;
+  const { labels, wrapperOutcome, role, alone, truncated, droppedEvents, conflicting, repeats, brokenParent } = entry;
+  const usual = [traceId, spanId, parentSpanId, name, service, start, durationNanos, session, application, facts];
+  const isRare =
+    labels ?? wrapperOutcome ?? role ?? alone ?? brokenParent ?? (truncated || droppedEvents || repeats > 0);
+  if (isRare)
+    usual.push({
+      labels,
+      wrapperOutcome,
+      role,
+      alone,
+      truncated,
+      droppedEvents,
+      conflicting,
+      repeats,
+      brokenParent,
+    } as never);
+  return usual;
+}
+
+function unpack(packed: never[]): SpanEntry {
+  const rare: Partial<SpanEntry> = packed[10] ?? {};
+  return {
+    traceId: packed[0] as never,
+    spanId: packed[1] as never,
+    parentSpanId: packed[2] ?? undefined,
+    name: packed[3] as never,
+    service: packed[4] ?? undefined,
+    start: packed[5] as never,
+    durationNanos: packed[6] as never,
+    session: packed[7] ?? undefined,
+    application: packed[8] ?? undefined,
+    labels: rare.labels,
+    facts: packed[9] ?? undefined,
+    wrapperOutcome: rare.wrapperOutcome,
+    truncated: rare.truncated ?? false,
+    role: rare.role,
+    alone: rare.alone,
+    droppedEvents: rare.droppedEvents ?? false,
+    conflicting: rare.conflicting ?? false,
+    repeats: rare.repeats ?? 0,
+    parent: undefined,
+    brokenParent: rare.brokenParent,
+  };
+}
+
+export class TraceSpill {
+  private readonly writer = new BucketWriter();
+  private readonly sessions: Uint16Array;
+  private last = { traceId: "", bucket: 0, session: undefined as string | undefined };
+
+  constructor(sessions: Uint16Array) {
+    this.sessions = sessions;
+  }
+
+  add(entry: SpanEntry): void {
+    const { traceId, session } = entry;
+    if (traceId !== this.last.traceId) this.last = { traceId, bucket: crc32(traceId) % BUCKETS, session: undefined };
+    const { bucket } = this.last;
+    if (session !== undefined && session !== this.last.session) {
+      const slot = crc32(session) % SESSION_SLOTS;
+      const found = Atomics.compareExchange(this.sessions, slot, 0, bucket + 1);
+      if (found !== 0 && found !== bucket + 1) Atomics.store(this.sessions, slot, SEVERAL);
+      this.last.session = session;
+    }
+    this.writer.add(bucket, pack(entry));
+  }
+
+  finish(): Spilled {
+    return this.writer.finish();
+  }
+}
+
+/** A part of a session: its id, its spans, and the position of each one's parent among them. */
+type Fragment = [id: string, spans: never[][], parents: number[]];
+
+export class SessionSpill {
+  private readonly writer = new BucketWriter();
+
+  /** The groups of some buckets of traces that are whole. Those that may not be are kept here. */
+  *wholeGroups(traces: Spilled[], buckets: Iterable<number>, sessions: Uint16Array): Generator<SpanGroup> {
+    for (const bucket of buckets) {
+      const table = new SpanTable();
+      for (const packed of readBucket<never[]>(traces, bucket)) table.add(unpack(packed));
+      for (const group of table.groups()) {
+        const { id, isTrace, spans } = group;
+        if (isTrace || sessions[crc32(id) % SESSION_SLOTS] !== SEVERAL) yield group;
+        else {
+          const positions = new Map<SpanEntry | undefined, number>(spans.map((span, at) => [span, at]));
+          this.writer.add(crc32(id) % BUCKETS, [
+            id,
+            spans.map(pack),
+            spans.map(({ parent }) => positions.get(parent) ?? -1),
+          ]);
+        }
+      }
+    }
+  }
+
+  finish(): Spilled {
+    return this.writer.finish();
+  }
+}
+
+/** The groups that `SessionSpill`s kept, each joined from its fragments. */
+export function* joinedGroups(fragments: Spilled[], buckets: Iterable<number>): Generator<SpanGroup> {
+  for (const bucket of buckets) {
+    const groups = new Map<string, SpanGroup>();
+    for (const [id, packed, parents] of readBucket<Fragment>(fragments, bucket)) {
+      const [spans, group] = [packed.map(unpack), ensure(groups, id, () => ({ id, isTrace: false, spans: [] }))];
+      spans.forEach((span, at) => {
+        span.parent = spans[parents[at] as number];
+        group.spans.push(span);
+      });
+    }
+    for (const group of groups.values())
+      yield { ...group, spans: group.spans.sort((a, b) => compareText(a.traceId, b.traceId)) };
+  }
+}
+
+/** About what an entry takes in memory besides its texts, in bytes. */
+const ENTRY_SIZE = 700;
+/** Two bytes, and as much again for the copies that pass through on the way to the disk. */
+const CHARACTER_SIZE = 4;
+
+/** One thread's spans: in memory up to a budget in bytes, and past it on disk. */
+export class SpanStore {
+  private table = new SpanTable();
+  private spill: { traces: TraceSpill; sessions: Uint16Array } | undefined;
+  private budget: number;
+
+  constructor(budget: number) {
+    this.budget = budget;
+  }
+
+  add(entry: SpanEntry): void {
+    (this.spill?.traces ?? this.table).add(entry);
+    if (this.spill) return;
+    const facts = entry.facts ?? entry.alone?.facts;
+    this.budget -=
+      ENTRY_SIZE + CHARACTER_SIZE * ((facts?.input?.text?.length ?? 0) + (facts?.output?.text?.length ?? 0));
+    if (this.budget >= 0) return;
+    const sessions = newSessionMap();
+    this.spill = { traces: new TraceSpill(sessions), sessions };
+    for (const held of this.table.entries()) this.spill.traces.add(held);
+    this.table = new SpanTable();
+  }
+
+  /** Can be taken once. */
+  *groups(): Generator<SpanGroup> {
+    if (!this.spill) return yield* this.table.groups();
+    const [spilled, rest] = [[this.spill.traces.finish()], new SessionSpill()];
+    const buckets = (): Iterable<number> => Array(BUCKETS).keys();
+    try {
+      yield* rest.wholeGroups(spilled, buckets(), this.spill.sessions);
+      spilled.push(rest.finish());
+      yield* joinedGroups(spilled.slice(1), buckets());
+    } finally {
+      for (const { texts } of spilled) TextStore.release(texts);
+    }
+  }
+}

@@ -1,0 +1,74 @@
+import { Tinypool } from "tinypool";
+import { sum } from "../../base/collections.ts";
+import { TextStore } from "../../base/text-store.ts";
+import { joinCoverage } from "../../normalize/coverage.ts";
+import { inSessionOrder } from "../../normalize/session.ts";
+import type { InputOptions } from "../input.ts";
+import type { Reduction } from "../reduce.ts";
+import type { ArgumentsOf, DataOf, ReducerName } from "../reducers/index.ts";
+import { newSessionMap, type Spilled } from "../spill.ts";
+import type { Plan } from "./plan.ts";
+import * as stages from "./stages.ts";
+
+type Stage = keyof typeof stages;
+type ResultOf<Name extends Stage> = Awaited<ReturnType<(typeof stages)[Name]>>;
+
+/** Past any count of ranges or buckets, and far from overflowing. */
+const NO_MORE = 2 ** 30;
+
+const sharedCounters = (count: number): Int32Array => new Int32Array(new SharedArrayBuffer(4 * count));
+
+/**
+ * Gives `undefined` if anything went wrong, or no session was found. One thread then does it again, because only that
+ * knows line numbers, and which fault comes first.
+ */
+export async function reduceOnThreads<Name extends ReducerName>(
+  { threads, files }: Plan,
+  { onInvalid, onProgress, shard, ...options }: InputOptions,
+  reducer: Name,
+  args: ArgumentsOf<Name>,
+): Promise<Reduction<DataOf<Name>> | undefined> {
+  // The build puts this module into dist/chunks. A thread's temporary files must outlive it.
+  const filename = new URL("../pipeline/threads/stages.js", import.meta.url).href;
+  const pool = new Tinypool({ filename, minThreads: threads - 1, maxThreads: threads - 1, trackUnmanagedFds: false });
+  const common = { files, options, shard, reducer, args: args as never, sessions: newSessionMap() };
+  const temporary: Spilled[] = [];
+
+  async function onAll<Each extends Stage>(name: Each, spilled: Spilled[]): Promise<ResultOf<Each>[]> {
+    const task = { ...common, spilled, counters: sharedCounters(files.length), done: sharedCounters(1) };
+    const others = Array.from({ length: threads - 1 }, () => pool.run(task, { name }));
+    const results = await Promise.all(
+      [...others, stages[name]({ ...task, onProgress })].map((result) =>
+        result.catch((error) => {
+          task.counters.fill(NO_MORE);
+          throw error;
+        }),
+      ),
+    );
+    temporary.push(...results.flatMap((result) => result.spilled ?? []));
+    return results;
+  }
+
+  try {
+    const reads = await onAll("read", []);
+    const whole = await onAll(
+      "reduceTraces",
+      reads.map(({ spilled }) => spilled),
+    );
+    const fragments = whole
+      .map(({ spilled }) => spilled)
+      .filter(({ pieces }) => pieces.some(({ length }) => length > 0));
+    const all = [...whole, ...(fragments.length > 0 ? await onAll("reduceSessions", fragments) : [])];
+    const [earliest] = all.flatMap((each) => each.earliest ?? []).sort(inSessionOrder);
+    const [data, coverage] = [
+      all.map((each) => each.data as DataOf<Name>),
+      joinCoverage(all.map((each) => each.coverage)),
+    ];
+    return earliest && { data, coverage, earliest, identity: sum(reads.map(({ rows }) => rows)) };
+  } catch {
+    return undefined;
+  } finally {
+    await pool.destroy();
+    for (const { texts } of temporary) TextStore.release(texts);
+  }
+}
