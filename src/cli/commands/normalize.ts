@@ -61,10 +61,10 @@ interface Written {
 /** A graph document of spans is made a session at a time. Anything else needs the whole graph. */
 async function write(files: string[], format: keyof typeof FORMATS, flags: Flags): Promise<Written> {
   const summary = new Summary();
-  const whole = (graph: Kg, coverage?: Coverage): Written => {
+  const whole = async (graph: Kg, coverage?: Coverage): Promise<Written> => {
     summary.add(readSessions(graph));
     return {
-      text: FORMATS[format](graph),
+      text: await FORMATS[format](graph),
       size: { nodes: graph.nodes.length, edges: graph.edges.length },
       summary,
       coverage,

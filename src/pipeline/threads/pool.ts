@@ -8,7 +8,9 @@ import type { Reduction } from "../reduce.ts";
 import type { ArgumentsOf, DataOf, ReducerName } from "../reducers/index.ts";
 import { newSessionMap, type Spilled } from "../spill.ts";
 import type { Plan } from "./plan.ts";
-import * as stages from "./stages.ts";
+import { read, reduceSessions, reduceTraces } from "./stages.ts";
+
+const stages = { read, reduceTraces, reduceSessions };
 
 type Stage = keyof typeof stages;
 type ResultOf<Name extends Stage> = Awaited<ReturnType<(typeof stages)[Name]>>;

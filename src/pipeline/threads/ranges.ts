@@ -63,7 +63,7 @@ export async function readShare(files: Plan["files"], counters: Int32Array, take
       const head = lines.next();
       if (head.done) continue;
       const chunks = (async function* () {
-        yield head.value;
+        yield head.value as Buffer;
         yield* lines;
       })();
       await readSpans({ ...source, chunks }, take, {});
