@@ -12,6 +12,8 @@ const NONE: readonly number[] = [];
 export class GraphIndex {
   readonly nodes: readonly KgNode[];
   readonly edges: readonly KgEdge[];
+  /** The type of each node. Nodes come in many forms, so reading it from them is slow. */
+  readonly types: readonly string[];
   /** The positions of each edge's ends. */
   readonly from: Int32Array;
   readonly to: Int32Array;
@@ -27,6 +29,7 @@ export class GraphIndex {
   constructor({ nodes, edges }: Kg) {
     this.nodes = nodes;
     this.edges = edges;
+    this.types = nodes.map((node) => node.node_type);
     // Backwards, so that the first node with an id wins without a look-up.
     for (let position = nodes.length - 1; position >= 0; position--) {
       const { id } = nodes[position] as KgNode;
@@ -38,15 +41,15 @@ export class GraphIndex {
     }
     this.from = new Int32Array(edges.length);
     this.to = new Int32Array(edges.length);
-    let lastId: unknown;
-    let last = -1;
+    let [lastFrom, lastTo, from, to]: [unknown, unknown, number, number] = [{}, {}, 0, 0];
     for (let at = 0; at < edges.length; at++) {
       const { from_id, to_id, edge_type } = edges[at] as KgEdge;
-      // A node's edges mostly stand together, and a look-up in a large map is the dearest step here.
-      if (last === -1 || from_id !== lastId) last = this.place(from_id);
-      lastId = from_id;
-      this.from[at] = last;
-      this.to[at] = this.place(to_id);
+      // An edge mostly shares an end with the one before, and a look-up in a large map is the dearest step here.
+      const source = from_id === lastFrom ? from : from_id === lastTo ? to : this.place(from_id);
+      this.to[at] = to = to_id === lastTo ? to : to_id === lastFrom ? from : this.place(to_id);
+      this.from[at] = from = source;
+      lastFrom = from_id;
+      lastTo = to_id;
       append(this.edgesByType, edge_type, at);
     }
   }

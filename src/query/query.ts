@@ -10,6 +10,7 @@ import { rdfText } from "../rdf/serialize.ts";
 import { DATATYPES, PREFIXES, RDF_TYPE, termName } from "../rdf/terms.ts";
 import { NAMED_QUERIES, type QueryName } from "./named.ts";
 import { reachOf } from "./reach.ts";
+import { assertRoom, loaderFor } from "./store.ts";
 import { formOf, prefixed, undeclaredPrefixIn } from "./words.ts";
 
 export type QueryValue = string | number | boolean | null;
@@ -64,14 +65,6 @@ function triplesFor(sparql: string, isNamed: boolean, kg: Kg): Promise<Iterable<
   });
 }
 
-/** The store is WebAssembly, which traps when its memory cannot grow. */
-function assertRoom(error: unknown): void {
-  if (error instanceof Error && error.name === "RuntimeError")
-    throw new InputError(
-      "the query needs more memory than its store has, which is at most 4 GB; name each predicate, or query fewer sessions",
-    );
-}
-
 function queryError(error: unknown, sparql: string): InputError {
   if (/^(insert|delete|with|load|clear|create|drop|copy|move|add)$/.test(formOf(sparql)))
     return new InputError("this is a SPARQL update, and only queries are run");
@@ -105,15 +98,9 @@ export async function queryParts(parts: Iterable<Kg> | AsyncIterable<Kg>, query:
   };
   // On the empty store this finds a mistake at once, and shows the form of the answer.
   const form = run();
-  for await (const part of parts) {
-    const text = inBlocks(await triplesFor(named ?? query, named !== undefined, part));
-    try {
-      store.load(text, { format: "application/n-quads", lenient: true, no_transaction: true });
-    } catch (error) {
-      assertRoom(error);
-      throw error;
-    }
-  }
+  const load = loaderFor(store);
+  for await (const part of parts)
+    for (const block of inBlocks(await triplesFor(named ?? query, named !== undefined, part))) load(block);
   if (typeof form === "boolean") return { columns: ["answer"], rows: [{ answer: run() as boolean }] };
   if (/construct|describe/.test(formOf(named ?? query))) {
     const columns = ["subject", "predicate", "object"] as const;

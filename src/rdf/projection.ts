@@ -98,7 +98,7 @@ export class Projection {
   }
 
   typesAt(position: number): readonly string[] {
-    const type = this.index.nodes[position]?.node_type;
+    const type = this.index.types[position];
     if (typeof type === "string" && (this.laterTwins.size === 0 || !this.index.twins.has(position))) return [type];
     return [...new Set(this.nodesAt(position).map((node) => node.node_type))].filter(
       (each) => typeof each === "string",

@@ -64,7 +64,6 @@ export function stateLinks(index: GraphIndex, writer: FindingWriter): Finding[] 
 
 /** Every Transition can be reached from a Session's initial State. A piece that cannot is reported where it starts. */
 export function brokenTrajectories(index: GraphIndex, writer: FindingWriter): Finding[] {
-  const { nodes } = index;
   const [transitionsFrom, statesAfter] = [index.targets("inputTo"), index.targets("leadsTo")];
   const reached = new Uint8Array(index.size);
   const walkFrom = (pending: number[]): void => {
@@ -76,7 +75,7 @@ export function brokenTrajectories(index: GraphIndex, writer: FindingWriter): Fi
   };
   const starts: number[] = [];
   eachEdge(index, "hasInitialState", (execution, state) => {
-    if (nodes[execution]?.node_type === "Session") starts.push(state);
+    if (index.types[execution] === "Session") starts.push(state);
   });
   walkFrom(starts);
 

@@ -7,9 +7,9 @@ import type { Finding, StructuralCheckName, VerifyReport } from "./report.ts";
 
 type Check = (index: GraphIndex, writer: FindingWriter) => Iterable<Finding>;
 
-function* unknownNodeTypes({ nodes }: GraphIndex, writer: FindingWriter): Iterable<Finding> {
-  for (let position = 0; position < nodes.length; position++) {
-    const type = nodes[position]?.node_type as string;
+function* unknownNodeTypes({ types }: GraphIndex, writer: FindingWriter): Iterable<Finding> {
+  for (let position = 0; position < types.length; position++) {
+    const type = types[position] as string;
     if (CLASSES.has(type)) continue;
     const problem = type === undefined ? "has no type" : `has the unknown type ${quoted(type)}`;
     yield writer.finding("unknown_node_type", position, `${writer.describe(position)} ${problem}`, {
@@ -45,7 +45,7 @@ function domainAndRange(index: GraphIndex, writer: FindingWriter): Finding[] {
   const numbers = new Map(names.map((name, number) => [name, number + 1]));
   // 0 for a missing node or an unknown type, which other checks report.
   const classAt = new Uint8Array(index.size);
-  for (let at = 0; at < index.nodes.length; at++) classAt[at] = numbers.get(index.nodes[at]?.node_type as string) ?? 0;
+  for (let at = 0; at < index.nodes.length; at++) classAt[at] = numbers.get(index.types[at] as string) ?? 0;
   const found: Finding[] = [];
   for (const [type, edges] of index.edgesByType) {
     for (const [code, ends, verb, classes] of [

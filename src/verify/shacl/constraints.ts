@@ -102,7 +102,8 @@ export const CONSTRAINTS: ReadonlyMap<string, Compiler> = new Map(
     class({ termType, value }, { projection }) {
       const wanted = termType === "NamedNode" ? termName(value) : undefined;
       const types = new Set([...CLASSES.keys()].filter((type) => wanted !== undefined && isA(type, wanted)));
-      return everyLink((position) => types.has(projection.index.nodes[position]?.node_type as string));
+      const typeAt = projection.index.types;
+      return everyLink((position) => types.has(typeAt[position] as string));
     },
     minInclusive: bound((value, limit) => value >= limit),
     minExclusive: bound((value, limit) => value > limit),

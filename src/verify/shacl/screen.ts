@@ -106,19 +106,21 @@ function focusTerms({ kind, term }: Target, view: DatasetCore): Term[] {
 export function screen(shapes: ShapesGraph, projection: Projection, view: DatasetCore): Doubt[] {
   const compiler = new Screen(shapes, projection);
   const doubts: Doubt[] = [];
-  const { nodes, twins } = projection.index;
+  const { nodes, types, twins } = projection.index;
   const check = (position: number, units: Unit[]): boolean => {
     const before = doubts.length;
     for (const { shape, clears } of units)
       if (!clears(position)) doubts.push({ focus: projection.termAt(position), shape });
     return doubts.length === before;
   };
-  const unitsOf = (type: string): Unit[] => {
-    const targets = shapes.targets.filter(
-      ({ kind, term }) => kind === "targetClass" && isA(type, termName(term.value) ?? term.value),
-    );
-    return [...new Set(targets.map(({ shape }) => shape))].flatMap((shape) => compiler.unitsOf(shape));
-  };
+  const unitsByType = new Map<string, Unit[]>();
+  const unitsOf = (type: string): Unit[] =>
+    ensure(unitsByType, type, () => {
+      const targets = shapes.targets.filter(
+        ({ kind, term }) => kind === "targetClass" && isA(type, termName(term.value) ?? term.value),
+      );
+      return [...new Set(targets.map(({ shape }) => shape))].flatMap((shape) => compiler.unitsOf(shape));
+    });
   /** A node has few of the properties that it may have, and often the value that was cleared last, so it goes by those. */
   const checkerOf = (type: string): ((position: number) => void) => {
     const all = unitsOf(type);
@@ -130,7 +132,6 @@ export function screen(shapes: ShapesGraph, projection: Projection, view: Datase
     const byKey = new Map(groups.map((group) => [group.key, group]));
     const required = groups.filter((group) => group.required);
     return (position) => {
-      if (twins.size > 0 && twins.has(position)) return void check(position, all);
       check(position, others);
       const node = nodes[position];
       let missing = required.length;
@@ -146,9 +147,12 @@ export function screen(shapes: ShapesGraph, projection: Projection, view: Datase
   };
   const checkers = new Map<string, (position: number) => void>();
   for (let position = 0; position < nodes.length; position++) {
-    if (!projection.isSubject(position)) continue;
-    for (const type of projection.typesAt(position))
-      (checkers.get(type) ?? ensure(checkers, type, () => checkerOf(type)))(position);
+    const type = types[position];
+    if (twins.size > 0 && twins.has(position)) check(position, projection.typesAt(position).flatMap(unitsOf));
+    else if (typeof type === "string" && projection.isSubject(position)) {
+      if (!checkers.has(type)) checkers.set(type, checkerOf(type));
+      checkers.get(type)?.(position);
+    }
   }
   for (const target of shapes.targets.filter(({ kind }) => kind !== "targetClass")) {
     const units = compiler.unitsOf(target.shape);
