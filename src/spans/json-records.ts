@@ -1,6 +1,7 @@
 import { InputError } from "../base/errors.ts";
 import { isObject, type JsonObject, parseLossless } from "../base/json.ts";
 import { quoted } from "../base/text.ts";
+import { clickhouse } from "./containers/clickhouse.ts";
 import type { Container } from "./containers/container.ts";
 import { CONTAINERS } from "./containers/index.ts";
 import type { SpanRow } from "./row.ts";
@@ -42,11 +43,17 @@ function describeRecord(record: unknown): string {
 }
 
 /** The spans in `value`, which was parsed from `text`. Each function gives a row or throws `InputError`. */
-export function* rowsOfJson(value: unknown, text: string): Generator<() => SpanRow> {
+export function rowsOfJson(value: unknown, text: string): Iterable<() => SpanRow> {
   let records = findRecords(value, []);
   if (records.some(([record, container]) => container?.isLossy?.(record as JsonObject, text))) {
     records = findRecords(parseLossless(text), []);
   }
+  const [record, container] = records[0] ?? [];
+  return records.length === 1 && container === clickhouse ? container.rows(record as JsonObject) : rowsOf(records);
+}
+
+/** One at a time, as a document can hold millions of faults. */
+function* rowsOf(records: Found[]): Generator<() => SpanRow> {
   for (const [record, container] of records) {
     try {
       if (!container) throw new InputError(`not a span, but ${describeRecord(record)}; ${HOW_TO_EXPORT}`);

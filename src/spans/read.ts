@@ -18,50 +18,43 @@ async function readProtobuf(source: Source): Promise<Iterable<() => SpanRow>> {
   return (await import("./containers/otlp-protobuf.ts")).protobufRows(await readAll(source));
 }
 
+const spanOf = (row: () => SpanRow): Span => new Span(row());
+
 /** Streams the spans of one input to `take`. An input without any is an error. */
 export async function readSpans(source: Source, take: (span: Span) => void, { onInvalid }: LoadOptions): Promise<void> {
   const { file } = source;
   let spans = 0;
   let firstError: InputError | undefined;
 
-  function reject(error: unknown, line?: number): void {
-    if (!(error instanceof InputError)) throw error;
-    const located = error.at({ file, line });
-    if (!onInvalid) throw located;
-    firstError ??= located;
-    onInvalid(located);
+  function attempt<From, To>(step: (from: From) => To, from: From, line?: number): To | undefined {
+    try {
+      return step(from);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      const located = error.at({ file, line });
+      if (!onInvalid) throw located;
+      firstError ??= located;
+      onInvalid(located);
+      return undefined;
+    }
   }
 
-  function takeRows(rows: Iterable<() => SpanRow>, line?: number): void {
-    for (const row of rows) {
-      let span: Span;
-      try {
-        span = new Span(row());
-      } catch (error) {
-        reject(error, line);
-        continue;
-      }
+  function takeRows(rows: Iterable<() => SpanRow> | undefined, line?: number): void {
+    for (const row of rows ?? []) {
+      const span = attempt(spanOf, row, line);
+      if (!span) continue;
       spans++;
       take(span);
     }
   }
 
-  function takeItem(item: JsonItem): void {
-    let value: unknown;
-    try {
-      value = parseItem(item, file);
-    } catch (error) {
-      reject(error, item.line);
-    }
-    if (value !== undefined) takeRows(rowsOfJson(value, item.text), item.line);
-  }
-
+  const rowsOf = (item: JsonItem): Iterable<() => SpanRow> => rowsOfJson(parseItem(item, file), item.text);
   try {
     if (source.whole && !/\S/.test(source.head.toString("latin1"))) throw new InputError("the file is empty");
     if (isProtobuf(source)) takeRows(await readProtobuf(source));
     else {
       assertJson(source);
-      await readJsonItems(source, LIST_KEYS, takeItem);
+      await readJsonItems(source, LIST_KEYS, (item) => takeRows(attempt(rowsOf, item, item.line), item.line));
     }
   } catch (error) {
     throw error instanceof InputError ? error.at({ file }) : error;

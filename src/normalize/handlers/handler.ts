@@ -1,83 +1,11 @@
 import { dig, type JsonObject } from "../../base/json.ts";
 import type { Span } from "../../spans/span.ts";
 import { asJson } from "../read/values.ts";
+import type { Fields } from "./fields.ts";
 
 export const RECORD_KINDS = ["agent", "llm", "tool", "processing", "handoff", "graph", "session", "skip"] as const;
 
 export type RecordKind = (typeof RECORD_KINDS)[number];
-
-/** What a span can record, each with the type that it is read as. */
-export interface Fields {
-  /** Of the agent, the tool, the kind of processing, or the model that was asked for. */
-  name: string;
-  /** The name to use where no attribute gives one. */
-  defaultName: string;
-  description: string;
-  /** Text, JSON, or messages in any provider's form. */
-  input: unknown;
-  output: unknown;
-  /** A system prompt that is recorded apart from the input. */
-  instructions: unknown;
-  /** Without it, the span's status decides. */
-  success: boolean;
-  /** It waits for approval, or was cancelled, routed on or closed early. This outranks `success`. */
-  interrupted: boolean;
-  errorType: string;
-  errorMessage: string;
-  /** `name`, `input` and `output` are kept as they are: no envelope is opened, and no name is taken for a wrapper's. */
-  verbatim: boolean;
-  /** Labels for step traces. Calls within an agent take its role and phase. */
-  role: string;
-  phase: string;
-  /** As JSON, the fields of a step that no other field holds. */
-  extra: string;
-  /** What runs below the span judges or guards the agent, and gives no answer of the agent's. */
-  judges: boolean;
-  /** The span is agent work, and does not say which. */
-  unplaced: boolean;
-  /** On a skipped span: it runs other calls. It is still a call if it names a tool, or has the only record of a model's. */
-  wraps: boolean;
-
-  provider: string;
-  responseModel: string;
-  responseId: string;
-  temperature: number;
-  finishReason: string;
-  inputTokens: number;
-  outputTokens: number;
-  totalTokens: number;
-  cacheReadTokens: number;
-  cacheWriteTokens: number;
-  reasoningTokens: number;
-  /** The emitter counts cached tokens apart from `inputTokens`. */
-  inputExcludesCache: boolean;
-  /** The model of a processing call. */
-  model: string;
-  toolCallId: string;
-
-  /** The span of the agent that made the call. */
-  ownerSpanId: string;
-  ownerTraceId: string;
-  /** Names that the agent which made the call may have, best first. */
-  ownerNames: string[];
-  /** On an agent: the spans of the agents that it takes over from. */
-  handoffSpanIds: string[];
-  /** On a handoff: the agents' names. On a tool, `toAgent` makes it a handoff if that agent runs afterwards. */
-  fromAgent: string;
-  toAgent: string;
-  /** On an agent: it is one only if it calls a model that no other agent owns. */
-  tentative: boolean;
-  /** On a tentative agent: its name is a framework's, so a tentative agent or a named wrapper around it is preferred. */
-  genericName: boolean;
-  /** On an agent: when it runs as a tool, its span is not below the tool's. */
-  detached: boolean;
-
-  /** On a graph: the agents that it lists. */
-  declaredAgents: string[];
-  /** On a session: this span marks the end, at `endedAt` (any form of a `Timestamp`) if that is given. */
-  ends: boolean;
-  endedAt: number;
-}
 
 /**
  * What a handler says of one span. Values may be passed as the attributes hold them: one that cannot be read as its

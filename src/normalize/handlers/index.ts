@@ -38,7 +38,10 @@ export const DIALECTS: readonly Dialect[] = [
   genkit,
   langfuse,
   mcp,
-  ...[langChain, openAiAgents, llamaIndex, crewAi],
+  langChain,
+  openAiAgents,
+  llamaIndex,
+  crewAi,
   ioaObserve,
 ];
 

@@ -4,10 +4,17 @@ import { ensure } from "../../base/collections.ts";
 import type { Attributes } from "../../spans/row.ts";
 import { NO_ATTRIBUTES, type Span } from "../../spans/span.ts";
 import { agentWorkIn, isNamedLikeWrapper, modelCall, toolCall } from "../handlers/general.ts";
-import { type Dialect, type Handler, type Match, RECORD_KINDS, type Reading } from "../handlers/handler.ts";
-import { DIALECTS, NAME_ORDER } from "../handlers/index.ts";
+import {
+  type Dialect,
+  type Handler,
+  type Match,
+  RECORD_KINDS,
+  type Reading,
+  type RecordKind,
+} from "../handlers/handler.ts";
+import { DIALECTS } from "../handlers/index.ts";
 import { type Facts, toFacts } from "./facts.ts";
-import { FIELD_NAMES, type Lookup, lookupsOf, readFields } from "./fields.ts";
+import { FIELD_NAMES, keyOf, type Lookup, lookupsOf, readFields } from "./fields.ts";
 import { HistoryReader } from "./histories.ts";
 import { type Outcome, readOutcome } from "./outcome.ts";
 import { planner } from "./plans.ts";
@@ -35,6 +42,9 @@ const readingSchema = z
     ...Object.fromEntries(FIELD_NAMES.map((field) => [field, z.unknown().optional()])),
   })
   .optional();
+
+/** Matches of one shape are faster to test. */
+const ANY: Match = { name: undefined, prefix: undefined, suffix: undefined, attribute: undefined };
 
 function matches({ name, prefix, suffix, attribute }: Match, span: Span): boolean {
   return (
@@ -75,15 +85,10 @@ function roleOf({ judges, unplaced }: Reading): SpanRole | undefined {
   return asBoolean(unplaced) ? "unplaced" : asBoolean(judges) ? "evaluator" : undefined;
 }
 
-interface Row extends Match, Pick<Handler, "read"> {
-  dialect: string;
-  byScope: Map<string, string>;
-}
-
 /** The rows and look-ups that can apply to a span with certain attributes. */
 interface Plan {
-  rows: Row[];
-  lookups: Record<string, Lookup[]>;
+  rows: (Handler & { dialect: string; byScope: Map<string, string> })[];
+  lookups: { [Kind in RecordKind]?: Lookup[] };
 }
 
 /** The handler table: the caller's rows, each dialect's, then the general one. The first row that matches and answers decides. */
@@ -95,23 +100,12 @@ export class Dispatcher {
   constructor(handlers: readonly Handler[], sessionKeys: readonly string[], keepText: boolean) {
     const dialects: Dialect[] = [{ name: "custom", handlers: handlers.map(callersRow) }, ...DIALECTS];
     const rows = dialects.flatMap(({ name: dialect, handlers = [] }) =>
-      handlers.map(
-        ({ match: { name, prefix, suffix, attribute }, read }): Row => ({
-          name,
-          prefix,
-          suffix,
-          attribute,
-          read,
-          dialect,
-          byScope: new Map(),
-        }),
-      ),
+      handlers.map(({ match, read }) => ({ match: { ...ANY, ...match }, read, dialect, byScope: new Map() })),
     );
-    const byKind = RECORD_KINDS.map((kind) => [kind, lookupsOf(kind, NAME_ORDER)] as const);
-    const keys = [...rows.map((row) => row.attribute), ...byKind.flatMap(([, all]) => all.map(({ key }) => key))];
-    this.planFor = planner(new Set(keys), (has) => ({
-      rows: rows.filter(({ attribute }) => has(attribute)),
-      lookups: Object.fromEntries(byKind.map(([kind, all]) => [kind, all.filter(({ key }) => has(key))])),
+    const sources = RECORD_KINDS.flatMap((kind) => lookupsOf(kind, () => true)).flatMap(({ sources }) => sources);
+    this.planFor = planner(new Set([...rows.map(({ match }) => match.attribute), ...sources.map(keyOf)]), (has) => ({
+      rows: rows.filter(({ match }) => has(match.attribute)),
+      lookups: {},
     }));
     this.sessionKeys = sessionKeysWith(sessionKeys);
     this.histories = new HistoryReader(keepText);
@@ -120,7 +114,7 @@ export class Dispatcher {
   read(span: Span): SpanRecord {
     const plan = this.planFor(span.attributes);
     for (const row of plan.rows) {
-      const reading = matches(row, span) ? row.read(span) : undefined;
+      const reading = matches(row.match, span) ? row.read(span) : undefined;
       if (!reading) continue;
       const instrumentation = ensure(row.byScope, span.scope, () => `${row.dialect} ${span.scope}`);
       const facts = this.factsOf(span, reading, instrumentation, plan);
@@ -152,19 +146,21 @@ export class Dispatcher {
 
   private factsOf(span: Span, reading: Reading, instrumentation: string, plan?: Plan): Facts | undefined {
     if (reading.kind === "skip") return undefined;
-    const lookups = (plan ?? this.planFor(span.attributes)).lookups[reading.kind] ?? [];
+    const { lookups: byKind } = plan ?? this.planFor(span.attributes);
+    const lookups =
+      byKind[reading.kind] ?? lookupsOf(reading.kind, (key) => key === undefined || key in span.attributes);
+    byKind[reading.kind] = lookups;
     return toFacts(span, reading.kind, instrumentation, readFields(span, reading, lookups), this.histories);
   }
 
   sessionOf({ attributes, resource }: Span): string | undefined {
-    const idIn = (holder: Attributes): string | undefined => {
+    for (const holder of resource === NO_ATTRIBUTES ? [attributes] : [attributes, resource]) {
       for (const key of this.sessionKeys) {
         const id = asText(holder[key]);
         if (id !== undefined && (id !== NO_CONVERSATION || key === "session.id")) return id;
       }
-      return undefined;
-    };
-    return idIn(attributes) ?? (resource === NO_ATTRIBUTES ? undefined : idIn(resource));
+    }
+    return undefined;
   }
 
   applicationOf({ attributes, resource }: Span): string | undefined {

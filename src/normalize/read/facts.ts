@@ -1,5 +1,6 @@
 import type { Span } from "../../spans/span.ts";
-import { type Fields, type RecordKind, UNNAMED_AGENT } from "../handlers/handler.ts";
+import { type Fields, PLAIN_FIELDS } from "../handlers/fields.ts";
+import { type RecordKind, UNNAMED_AGENT } from "../handlers/handler.ts";
 import { isWrapperName } from "../handlers/index.ts";
 import { isFailedResult } from "./failed-result.ts";
 import { hasHiddenText } from "./hidden-text.ts";
@@ -10,36 +11,8 @@ import { type ServerTool, serverToolsIn } from "./server-tools.ts";
 import { withoutGeneratedId } from "./spellings.ts";
 import { readUsage, type Usage } from "./usage.ts";
 
-/** The fields that pass unchanged from a reading into its facts. */
-const PLAIN_FIELDS = [
-  "description",
-  "role",
-  "phase",
-  "provider",
-  "responseModel",
-  "responseId",
-  "temperature",
-  "finishReason",
-  "model",
-  "toolCallId",
-  "ownerSpanId",
-  "ownerTraceId",
-  "ownerNames",
-  "handoffSpanIds",
-  "fromAgent",
-  "toAgent",
-  "tentative",
-  "genericName",
-  "detached",
-  "declaredAgents",
-  "ends",
-  "endedAt",
-] as const;
-
-const PLAIN = new Set<string>(PLAIN_FIELDS);
-
 /** All that is kept of a recognised span, in one form for every dialect. */
-export interface Facts extends Partial<Pick<Fields, (typeof PLAIN_FIELDS)[number]>> {
+export interface Facts extends Partial<Pick<Fields, keyof typeof PLAIN_FIELDS>> {
   kind: Exclude<RecordKind, "skip">;
   /** Equal for the spans of one instrumentation. */
   instrumentation: string;
@@ -116,7 +89,7 @@ export function toFacts(
   const facts: Facts = { kind, instrumentation, name, outcome: readOutcome(span, fields, keepText) };
   for (const key in fields) {
     const value = fields[key as keyof Fields];
-    if (value !== undefined && PLAIN.has(key)) (facts as unknown as Record<string, unknown>)[key] = value;
+    if (value !== undefined && key in PLAIN_FIELDS) (facts as unknown as Record<string, unknown>)[key] = value;
   }
   if (!keepText && facts.description !== undefined) facts.description = undefined;
   // Any other processing only sums up the calls below it.

@@ -1,8 +1,9 @@
 import { ensure } from "../../base/collections.ts";
 import type { Span } from "../../spans/span.ts";
 import { toMicros } from "../../spans/time.ts";
-import type { Dialect, FieldSource, Fields, Reading, RecordKind } from "../handlers/handler.ts";
-import { DIALECTS } from "../handlers/index.ts";
+import { FIELDS, type Fields, type FieldTypes } from "../handlers/fields.ts";
+import type { FieldSource, Reading, RecordKind } from "../handlers/handler.ts";
+import { DIALECTS, NAME_ORDER } from "../handlers/index.ts";
 import { asFinishReason, spellProvider } from "./spellings.ts";
 import { asBoolean, asCount, asNumber, asText, asTexts } from "./values.ts";
 
@@ -25,96 +26,54 @@ function memoized<T>(read: Reader<T>): Reader<T> {
   };
 }
 
-const READERS: { [Field in keyof Fields]: Reader<Fields[Field]> } = {
-  name: asText,
-  defaultName: asText,
-  description: asText,
-  input: asAnything,
-  output: asAnything,
-  instructions: asAnything,
-  success: asBoolean,
-  interrupted: asBoolean,
-  errorType: asText,
-  errorMessage: asText,
-  verbatim: asBoolean,
-  role: asText,
-  phase: asText,
-  extra: asText,
-  judges: asBoolean,
-  unplaced: asBoolean,
-  wraps: asBoolean,
+const READERS: { [Type in keyof FieldTypes]: Reader<FieldTypes[Type]> } = {
+  text: asText,
+  anything: asAnything,
+  boolean: asBoolean,
   provider: memoized(asProvider),
-  responseModel: asText,
-  responseId: asText,
-  temperature: asNumber,
+  number: asNumber,
   finishReason: memoized(asFinishReason),
-  inputTokens: asCount,
-  outputTokens: asCount,
-  totalTokens: asCount,
-  cacheReadTokens: asCount,
-  cacheWriteTokens: asCount,
-  reasoningTokens: asCount,
-  inputExcludesCache: asBoolean,
-  model: asText,
-  toolCallId: asText,
-  ownerSpanId: asText,
-  ownerTraceId: asText,
-  ownerNames: asTexts,
-  handoffSpanIds: asTexts,
-  fromAgent: asText,
-  toAgent: asText,
-  tentative: asBoolean,
-  genericName: asBoolean,
-  detached: asBoolean,
-  declaredAgents: asTexts,
-  ends: asBoolean,
-  endedAt: toMicros,
+  count: asCount,
+  texts: asTexts,
+  time: toMicros,
 };
 
-export const FIELD_NAMES = Object.keys(READERS) as (keyof Fields)[];
+export const FIELD_NAMES = Object.keys(FIELDS) as (keyof Fields)[];
 
 const CALL_KINDS: readonly RecordKind[] = ["agent", "llm", "tool", "processing", "handoff"];
 
-export interface Lookup {
-  field: keyof Fields;
-  read: Reader<unknown>;
-  source: FieldSource;
-  /** The attribute without which the source gives nothing. */
-  key: string | undefined;
-}
+export type Lookup = { field: keyof Fields; sources: FieldSource[]; read: Reader<unknown> };
+
+/** The attribute without which a source gives nothing. */
+export const keyOf = (source: FieldSource): string | undefined => (typeof source === "string" ? source : source.key);
 
 /** Where the dialects keep the fields of a kind of record, in the order in which they are tried. */
-export function lookupsOf(kind: RecordKind, dialects: readonly Dialect[]): Lookup[] {
-  return FIELD_NAMES.flatMap((field) =>
-    dialects
-      .flatMap(({ fields }) => [fields?.[kind], CALL_KINDS.includes(kind) ? fields?.call : undefined])
-      .flatMap((sources) => sources?.[field] ?? [])
-      .map((source) => ({
-        field,
-        read: READERS[field],
-        source,
-        key: typeof source === "string" ? source : source.key,
-      })),
-  );
+export function lookupsOf(kind: RecordKind, has: (key?: string) => boolean): Lookup[] {
+  const tables = NAME_ORDER.flatMap(({ fields }) => [
+    fields?.[kind],
+    CALL_KINDS.includes(kind) ? fields?.call : undefined,
+  ]);
+  return FIELD_NAMES.flatMap((field) => {
+    const sources = tables.flatMap((table) => table?.[field] ?? []).filter((source) => has(keyOf(source)));
+    return sources.length > 0 ? { field, sources, read: READERS[FIELDS[field]] } : [];
+  });
 }
 
 /** Types a handler's reading, and fills in what it leaves out. */
 export function readFields(span: Span, reading: Reading, lookups: Lookup[]): Partial<Fields> {
   const fields: Record<string, unknown> = {};
   for (const key in reading) {
-    if (key !== "kind") fields[key] = READERS[key as keyof Fields](reading[key as keyof Fields]);
+    if (key !== "kind") fields[key] = READERS[FIELDS[key as keyof Fields]](reading[key as keyof Fields]);
   }
-  let settled: string | undefined;
-  let tried: string | undefined;
-  for (const { field, read, source } of lookups) {
-    if (field !== tried && (fields[field] !== undefined || reading[field] === null)) settled = field;
-    tried = field;
-    if (field === settled) continue;
-    const raw = typeof source === "string" ? span.attributes[source] : source(span);
-    const value = raw === undefined ? undefined : read(raw);
-    if (value === undefined) continue;
-    fields[field] = value;
-    settled = field;
+  for (const { field, sources, read } of lookups) {
+    if (field in reading && (fields[field] !== undefined || reading[field] === null)) continue;
+    let value: unknown;
+    for (let at = 0; value === undefined && at < sources.length; at++) {
+      const source = sources[at] as FieldSource;
+      const raw = typeof source === "string" ? span.attributes[source] : source(span);
+      if (raw !== undefined) value = read(raw);
+    }
+    if (value !== undefined) fields[field] = value;
   }
   return fields;
 }

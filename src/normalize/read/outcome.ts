@@ -1,5 +1,5 @@
 import type { Span } from "../../spans/span.ts";
-import type { Fields } from "../handlers/handler.ts";
+import type { Fields } from "../handlers/fields.ts";
 import { DIALECTS } from "../handlers/index.ts";
 import { type Text, toText } from "./payload.ts";
 import { asText } from "./values.ts";

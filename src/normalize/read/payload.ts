@@ -21,11 +21,8 @@ export interface ToolRequest {
 }
 
 /** The input or output of a call, and what it tells besides. */
-export interface Payload {
+export interface Payload extends Partial<Opened> {
   text?: Text;
-  value?: unknown;
-  toolCallId?: string;
-  failed?: boolean;
   requests?: ToolRequest[];
   /** Of messages. */
   parts?: Part[];

@@ -1,4 +1,4 @@
-import type { Fields } from "../handlers/handler.ts";
+import type { Fields } from "../handlers/fields.ts";
 
 /** Cached tokens are part of `input`, and reasoning tokens part of `output`. */
 export interface Usage {
