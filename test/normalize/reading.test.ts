@@ -1,15 +1,14 @@
 /** What one span is read as, whatever it is called. */
 import { describe, expect, test } from "vitest";
-import { LabelReader } from "../../src/normalize/labels.ts";
-import { Dispatcher } from "../../src/normalize/read/dispatch.ts";
+import { Normalizer } from "../../src/normalize/normalizer.ts";
 import { SpanTable } from "../../src/normalize/span-table.ts";
 import { Span } from "../../src/spans/span.ts";
 import { chat, failed, span, usage } from "../support/spans.ts";
 
-function entries(rows, budget = 2 ** 30) {
-  const table = new SpanTable(new Dispatcher([], [], true), budget, new LabelReader({}, true));
-  for (const row of rows) table.add(new Span(row));
-  return [...table.drain()].flatMap((traces) => [...traces.values()].flatMap((trace) => [...trace.values()]));
+function entries(rows) {
+  const [normalizer, table] = [new Normalizer(), new SpanTable()];
+  for (const row of rows) table.add(normalizer.entryOf(new Span(row)));
+  return table.groups().flatMap(({ spans }) => spans);
 }
 
 const read = (name, attributes = {}, row = {}) => entries([span(name, "s", [0, 9], attributes, row)])[0];
@@ -41,14 +40,12 @@ describe("what a span holds makes it a call", () => {
   });
 
   test.each([[{ "ai.operationId": "ai.generateText" }], [kind("CHAIN")], [op("invoke_workflow")], [op("run_loop")]])(
-    "the wrapper %j is one only where it has the only record, in memory and on disk",
+    "the wrapper %j is one only where it has the only record",
     (marker) => {
       const wrapper = span("w", "w", [0, 9], { ...marker, ...model, ...usage(10, 5) });
       const rows = [wrapper, span("x", "x", [0, 9], {}, { parent: "w" }), chat("m", [1, 2], { parent: "x" })];
-      for (const budget of [0, 2 ** 30]) {
-        expect(entries(rows, budget).flatMap(({ facts, spanId }) => (facts ? [spanId] : []))).toEqual(["m"]);
-        expect(entries([wrapper], budget)[0].facts.usage.total).toBe(15);
-      }
+      expect(entries(rows).flatMap(({ facts, spanId }) => (facts ? [spanId] : []))).toEqual(["m"]);
+      expect(entries([wrapper])[0].facts.usage.total).toBe(15);
     },
   );
 });
