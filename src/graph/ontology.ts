@@ -49,11 +49,15 @@ export function subtypesOf(type: string): string[] {
 export function makeNode(type: NodeType, id: string, properties: NodeProperties): KgNode {
   const { layer, level } = CLASSES.get(type) as ClassInfo;
   const node: KgNode = level ? { id, node_type: type, layer, hierarchyLevel: level } : { id, node_type: type, layer };
+  let added = 0;
   for (const key in properties) {
     const value = properties[key as keyof NodeProperties];
-    if (value !== undefined) node[key] = value;
+    if (value === undefined) continue;
+    node[key] = value;
+    added++;
   }
-  return node;
+  // V8 makes a slow hash table of an object that gets more than 12 keys this way. A copy is fast again.
+  return added > 12 ? { ...node } : node;
 }
 
 /** Keeps only what the ontology knows to be free of recorded text: another tool's properties may hold some. */
