@@ -71,7 +71,3 @@ export function graphOf(input: Input, content: NormalizeOptions["content"]): Kg 
   const graph = wholeGraph(input);
   return input.document && content === "none" ? { ...graph, nodes: graph.nodes.map(withoutRecordedText) } : graph;
 }
-
-export async function readGraph(files: string[], flags: InputFlags, content: NormalizeOptions["content"]): Promise<Kg> {
-  return graphOf(await readInput(files, flags, content), content);
-}

@@ -7,7 +7,7 @@ import { argumentsOf, assertSessions, observeGraphs } from "./baseline.ts";
 import { type Baseline, checkBaseline } from "./baseline-file.ts";
 import { Comparison } from "./comparison.ts";
 import { subjectOf } from "./describe.ts";
-import { elementLevelDiff } from "./elements.ts";
+import { Elements, elementLevelDiff } from "./elements.ts";
 import type { Finding } from "./finding.ts";
 import { labelFor } from "./labels.ts";
 import { emptyObservation, observe } from "./observation.ts";
@@ -69,6 +69,8 @@ export function compareKg(
   if (settings.strict && !(graph && graphs.length === 1))
     throw new OptionsError("a strict comparison needs one graph as its reference, not several or a baseline");
   if (!graph || !observed) return compareBaselines(checkBaseline(candidate), "the candidate", reference, settings);
-  const elements = settings.strict ? [elementLevelDiff(graph, checkedGraph(graphs[0] as Kg, "compareKg"))] : [];
+  const elements = settings.strict
+    ? [elementLevelDiff(Elements.of(graph), Elements.of(checkedGraph(graphs[0] as Kg, "compareKg")))]
+    : [];
   return new Comparison(observed, reference, settings).result(elements);
 }

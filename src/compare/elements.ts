@@ -19,13 +19,25 @@ const MAX_LISTED = 100;
 
 const TEXT_KEYS = [...PROPERTIES.keys()].filter((key) => PROPERTIES.get(key)?.recordedText);
 
-function holdsText({ nodes }: Kg): boolean {
-  return nodes.some((node) => TEXT_KEYS.some((key) => node[key] !== undefined));
-}
+export const edgeId = (edge: KgEdge): string => [edge.from_id, edge.edge_type, edge.to_id].map(labelOf).join(" ");
 
-function lackedByOneSide(graphs: Kg[]): string[] {
-  const lacked = (key: string): boolean => graphs.some(({ nodes }) => nodes.every((node) => node[key] === undefined));
-  return [...PROPERTIES.keys()].filter((key) => PROPERTIES.get(key)?.addedLater && lacked(key));
+/** One side of a strict comparison. Elements with one id are in pieces with the same number on both sides. */
+export class Elements {
+  readonly properties = new Set<string>();
+  lacksIds = false;
+  pieces: Iterable<Kg> = [];
+
+  static of(graph: Kg): Elements {
+    const elements = new Elements();
+    elements.note(graph);
+    elements.pieces = [graph];
+    return elements;
+  }
+
+  note({ nodes }: Kg): void {
+    this.lacksIds ||= unrecordedIn(nodes).includes("ids");
+    for (const node of nodes) for (const key in node) if (node[key] !== undefined) this.properties.add(key);
+  }
 }
 
 function changedKeys(a: Record<string, unknown>, b: Record<string, unknown>, ignored: string[]): string[] {
@@ -58,30 +70,38 @@ function* differencesOf<T extends KgNode | KgEdge>(
 }
 
 /** Every node, edge and property. Text is compared where both sides hold some, so a baseline without any can serve. */
-export function elementLevelDiff(now: Kg, before: Kg): Finding {
-  if ([now, before].some(({ nodes }) => unrecordedIn(nodes).includes("ids")))
-    return lackedByNorm("element_level_diff", "ids that compare");
+export function elementLevelDiff(now: Elements, before: Elements): Finding {
+  if (now.lacksIds || before.lacksIds) return lackedByNorm("element_level_diff", "ids that compare");
+  const holdsText = ({ properties }: Elements): boolean => TEXT_KEYS.some((key) => properties.has(key));
   const oneSided = holdsText(now) !== holdsText(before);
-  const edgeId = (edge: KgEdge): string => [edge.from_id, edge.edge_type, edge.to_id].map(labelOf).join(" ");
-  const all = [
-    ...differencesOf("node", [now.nodes, before.nodes], (node) => labelOf(node.id), [
-      ...(oneSided ? TEXT_KEYS : []),
-      ...lackedByOneSide([now, before]),
-    ]),
-    ...differencesOf("edge", [now.edges, before.edges], edgeId, []),
-  ];
-  const differences = all.slice(0, MAX_LISTED);
+  const ignored = [...PROPERTIES].flatMap(([key, { addedLater, recordedText }]) =>
+    (oneSided && recordedText) || (addedLater && !(now.properties.has(key) && before.properties.has(key))) ? key : [],
+  );
+  const earlier = before.pieces[Symbol.iterator]();
+  let [differences, total] = [[] as Difference[], 0];
+  for (const piece of now.pieces) {
+    const { nodes, edges }: Kg = earlier.next().value;
+    const own = [
+      ...differencesOf("node", [piece.nodes, nodes], (node) => labelOf(node.id), ignored),
+      ...differencesOf("edge", [piece.edges, edges], edgeId, []),
+    ];
+    total += own.length;
+    differences = differences
+      .concat(own)
+      .sort((a, b) => compareText(b.element, a.element) || compareText(a.id, b.id))
+      .slice(0, MAX_LISTED);
+  }
   const changes = differences.map(({ change, element, type, id, properties }) =>
     printable(`${change} ${type} ${element} ${quoted(id)}${properties ? `: ${properties.join(", ")}` : ""}`),
   );
-  if (all.length > MAX_LISTED) changes.push(`and ${all.length - MAX_LISTED} more`);
+  if (total > MAX_LISTED) changes.push(`and ${total - MAX_LISTED} more`);
   const notes = oneSided ? ["recorded text is not compared, because one side holds none"] : [];
   return {
     check: "element_level_diff",
-    status: all.length > 0 ? "changed" : "note",
+    status: total > 0 ? "changed" : "note",
     subject: "graph",
-    text: `${counted(all.length, "difference")}${changes[0] ? `, the first: ${changes[0]}` : ""}`,
+    text: `${counted(total, "difference")}${changes[0] ? `, the first: ${changes[0]}` : ""}`,
     messages: [...changes, ...notes],
-    details: { differences, total_differences: all.length },
+    details: { differences, total_differences: total },
   };
 }

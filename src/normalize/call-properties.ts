@@ -1,8 +1,8 @@
+import type { Interval } from "../behaviour/clock.ts";
 import type { KgNode, NodeProperties } from "../graph/types.ts";
 import type { Call } from "./calls/call.ts";
 import type { Text } from "./read/payload.ts";
 import { safeCallName, safeErrorType, safeFinishReason } from "./safe-names.ts";
-import type { Interval } from "./session.ts";
 
 /** Unix seconds and milliseconds, as the graph has them. */
 export function timesOf({ start, end }: Interval, durationNanos = (end - start) * 1000): NodeProperties {

@@ -41,7 +41,7 @@ function knownLength(text: string): number {
 }
 
 function isKnown(text: string): boolean {
-  return knownLength(text) === text.length;
+  return WORDS.has(text) || text === "tool_call" || knownLength(text) === text.length;
 }
 
 /** `GET /health` stays, `GET /users/ann@example.com` becomes `GET /…`, and `Write to Ann.task` becomes `Write to ….task`. */

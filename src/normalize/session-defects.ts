@@ -22,13 +22,18 @@ function wrappers({ spans, calls }: Session): SpanEntry[] {
 
 /**
  * Where all calls of a trace hang from one missing parent, that is the service which called the agent. Where they hang
- * from several places, a span between them was lost. An orphan with no call below it is ordinary work.
+ * from several places, a span between them was lost. An orphan with no call below it is ordinary work, and one call
+ * that is recorded on both sides of a gap closes it.
  */
-function afterGaps({ spans }: Session): SpanEntry[] {
+function afterGaps({ spans, calls }: Session): SpanEntry[] {
   if (!spans.some(({ brokenParent }) => brokenParent === "missing")) return [];
   const topOf = new Map<SpanEntry | undefined, SpanEntry>();
   for (const span of spans) topOf.set(span, topOf.get(span.parent) ?? span);
   const tops = new Set(spans.filter(recordsCall).map((span) => topOf.get(span) as SpanEntry));
+  for (const call of calls) {
+    const own = call.kind === "agent" ? call.spans.map((span) => topOf.get(span) as SpanEntry) : [];
+    if (own.some((top) => !top.brokenParent)) for (const top of own) if (top.brokenParent) tops.delete(top);
+  }
   return [...groupBy(tops, ({ traceId }) => traceId).values()].flatMap((own) =>
     own.every(({ parentSpanId }) => parentSpanId === own[0]?.parentSpanId)
       ? []

@@ -10,8 +10,6 @@ import { type LabelKeys, labelsOfSession } from "./labels.ts";
 import { endOf, type SpanEntry } from "./span-entry.ts";
 import { byStart, type SpanGroup } from "./span-groups.ts";
 
-export type { Interval };
-
 export interface Session extends Interval {
   /** What its node ids derive from. */
   key: string;

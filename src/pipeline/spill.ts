@@ -22,11 +22,16 @@ export interface Spilled {
   pieces: number[][];
 }
 
-class BucketWriter {
-  private readonly store = new TextStore(0);
+export class BucketWriter {
+  private readonly store: TextStore;
   private readonly pieces: number[][] = Array.from({ length: BUCKETS }, () => []);
   private readonly waiting: string[][] = Array.from({ length: BUCKETS }, () => []);
   private size = 0;
+
+  /** `held` is the characters that may stay in memory. */
+  constructor(held = 0) {
+    this.store = new TextStore(held);
+  }
 
   add(bucket: number, value: unknown): void {
     const text = JSON.stringify(value);
@@ -48,7 +53,7 @@ class BucketWriter {
   }
 }
 
-function* readBucket<T>(all: Spilled[], bucket: number): Generator<T> {
+export function* readBucket<T>(all: Spilled[], bucket: number): Generator<T> {
   for (const { texts, pieces } of all)
     for (const piece of pieces[bucket] ?? []) yield* JSON.parse(TextStore.read(texts, piece)) as T[];
 }

@@ -1,10 +1,15 @@
 import type { Command } from "commander";
+import { checkOptions } from "../../base/check.ts";
 import { OptionsError } from "../../base/errors.ts";
 import { labelOfFiles } from "../../base/text.ts";
-import { compareBaselines, compareKg } from "../../compare/compare.ts";
+import { compareBaselines } from "../../compare/compare.ts";
 import { Comparison } from "../../compare/comparison.ts";
+import { elementLevelDiff } from "../../compare/elements.ts";
+import { compareOptionsSchema } from "../../compare/options.ts";
 import type { CompareResult } from "../../compare/result.ts";
+import { referenceFrom } from "../../compare/sides.ts";
 import { assertOneStdin } from "../../pipeline/input.ts";
+import { readStrictSide } from "../../pipeline/strict-side.ts";
 import { diffSheet } from "../../report/diff-sheet.ts";
 import {
   type ComparingFlags,
@@ -15,7 +20,7 @@ import {
   readReference,
   withComparingOptions,
 } from "../comparing.ts";
-import { readGraph } from "../input.ts";
+import { readInput } from "../input.ts";
 import {
   FILES_HELP,
   type FormatFlag,
@@ -26,13 +31,18 @@ import {
 } from "../options.ts";
 import { printSheet } from "../output.ts";
 
+async function compareStrictly(files: string[], flags: ComparingFlags): Promise<CompareResult> {
+  if (files.length > 2) throw new OptionsError("a strict comparison needs one graph as its reference, not several");
+  const settings = checkOptions(compareOptionsSchema, optionsOf(flags), "the comparison");
+  const options = { toolArguments: settings.toolArguments ?? {}, countsTypes: true };
+  const now = readStrictSide(await readInput(files.slice(0, 1), flags, "full"), { ...options, name: "the candidate" });
+  const before = readStrictSide(await readInput(files.slice(1), flags, "full"), { ...options, name: "the reference" });
+  const comparison = new Comparison(now.run, referenceFrom([before.run], settings), settings);
+  return comparison.result([elementLevelDiff(now.elements, before.elements)]);
+}
+
 async function compare(candidateFile: string, references: string[], flags: ComparingFlags): Promise<CompareResult> {
-  if (flags.strict) {
-    if (references.length > 1)
-      throw new OptionsError("a strict comparison needs one graph as its reference, not several");
-    const candidate = await readGraph([candidateFile], flags, "full");
-    return compareKg(candidate, await readGraph(references, flags, "full"), optionsOf(flags));
-  }
+  if (flags.strict) return compareStrictly([candidateFile, ...references], flags);
   const { reference, settings, toolArguments, flags: reading } = await readReference(references, flags);
   const candidate = await openSide(candidateFile);
   if (isBaseline(candidate)) return compareBaselines(candidate, candidateFile, reference, settings);

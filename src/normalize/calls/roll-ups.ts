@@ -66,12 +66,9 @@ function remainder(usage: Usage, explained: Usage): Usage | undefined {
   return isMeasured(rest) ? rest : undefined;
 }
 
-/** Strands counts over an agent's whole life, earlier sessions included, and records each request besides. */
-const COUNTS_FOR_LIFE = /\bstrands\b/;
-
 /** Whether the agent counts on from its earlier calls. */
 function accumulates(agent: Call, below: Usage, agents: AgentIndex): boolean {
-  if (COUNTS_FOR_LIFE.test(agent.facts.instrumentation)) return true;
+  if (agent.facts.cumulativeUsage) return true;
   const calls = agents.withName(agent.facts.name)?.calls ?? [];
   const before = calls[countWhile(calls, (call) => call.start < agent.start) - 1]?.facts.usage;
   return isMeasured(before) && !usageDiffers(agent.facts.usage, plus(before, below));

@@ -30,6 +30,8 @@ export const PLAIN_FIELDS = {
   genericName: "boolean",
   /** On an agent: when it runs as a tool, its span is not below the tool's. */
   detached: "boolean",
+  /** On an agent: its tokens are counted over its whole life, earlier sessions included. */
+  cumulativeUsage: "boolean",
   /** On a graph: the agents that it lists. */
   declaredAgents: "texts",
   /** On a session: this span marks the end, at `endedAt` (any form of a `Timestamp`) if that is given. */

@@ -60,8 +60,8 @@ function byKind(span: Span): Reading | undefined {
     case "PROMPT":
       return WRAPPER;
     default:
-      // LangChain's prompt templates have the kind UNKNOWN.
-      return span.attributes["llm.prompt_template.template"] === undefined ? undefined : WRAPPER;
+      // LangChain's prompt templates and output parsers have the kind UNKNOWN.
+      return "llm.prompt_template.template" in span.attributes || /Parser$/.test(span.name) ? WRAPPER : undefined;
   }
 }
 
