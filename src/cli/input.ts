@@ -7,8 +7,8 @@ import type { Kg } from "../graph/types.ts";
 import type { NormalizeOptions } from "../normalize/normalizer.ts";
 import type { Shard } from "../normalize/selection.ts";
 import { type Input, type InputOptions, type Origins, openInput, wholeGraph } from "../pipeline/input.ts";
-import { type Reduction, reduceInput } from "../pipeline/reduce.ts";
-import type { ArgumentsOf, DataOf, ReducerName } from "../pipeline/reducers/index.ts";
+import { reduceInput } from "../pipeline/reduce.ts";
+import type { ArgumentsOf, DataOf, ReducerName, Reduction } from "../pipeline/reducers/index.ts";
 import { progress, say } from "./output.ts";
 
 /** The options of every command that reads spans. */

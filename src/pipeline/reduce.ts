@@ -1,8 +1,6 @@
 /** Works through an input a part at a time: on one thread or, if it is large, on all cores. */
-import type { Coverage } from "../normalize/coverage.ts";
-import type { SessionPlace } from "../normalize/session.ts";
 import { type InputOptions, type Origins, openInput, partsOf } from "./input.ts";
-import { type ArgumentsOf, type DataOf, type ReducerName, reduceParts } from "./reducers/index.ts";
+import { type ArgumentsOf, type DataOf, type ReducerName, type Reduction, reduceParts } from "./reducers/index.ts";
 import { planThreads } from "./threads/plan.ts";
 
 export interface ReduceOptions extends InputOptions {
@@ -10,14 +8,6 @@ export interface ReduceOptions extends InputOptions {
   threads?: number;
   /** For a reducer that must see all sessions at once. */
   asOnePart?: boolean;
-}
-
-/** Each of `data` is of some sessions, in no fixed order. A graph document has nothing else. */
-export interface Reduction<Data> {
-  data: Data[];
-  coverage?: Coverage;
-  earliest?: SessionPlace;
-  identity?: unknown;
 }
 
 /** `localArgs` cannot cross threads, and only save work where there is one. */
