@@ -2,7 +2,7 @@ import { createReadStream, readFileSync, statSync } from "node:fs";
 import { pipeline, Readable } from "node:stream";
 import { fileURLToPath } from "node:url";
 import { createGunzip } from "node:zlib";
-import { z } from "zod";
+import * as z from "zod";
 import { ByteBuffer } from "./byte-buffer.ts";
 import { causeOf, InputError } from "./errors.ts";
 import { MIB } from "./limits.ts";

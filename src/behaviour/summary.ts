@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { compareText, ensure, sortedValues } from "../base/collections.ts";
 import { labelOf } from "../base/text.ts";
 import { type CallKind, numberIn, parallelGroups, type RunSession, textIn } from "./run.ts";

@@ -1,6 +1,6 @@
 /** Tool arguments are recorded text, so only digests of them are kept. */
 import { hash } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import { sortedRecord } from "../base/collections.ts";
 import { dig, isObject, parseIfJson, sortedJson } from "../base/json.ts";
 

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { z } from "zod";
+import * as z from "zod";
 import { checkOptions } from "../base/check.ts";
 import { append, compareText, sum } from "../base/collections.ts";
 import { InputError, OptionsError } from "../base/errors.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type ToolArguments, toolArgumentsSchema } from "./arguments.ts";
 import { TRAJECTORY_MODES, type TrajectoryMode } from "./result.ts";
 

@@ -1,5 +1,5 @@
 /** The functions that read from files and from ClickHouse alike. */
-import { z } from "zod";
+import * as z from "zod";
 import { checkOptions } from "../base/check.ts";
 import { InputError } from "../base/errors.ts";
 import { type FileName, fileNameSchema, pathOf } from "../base/source.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { checkInput, checkOptions } from "../base/check.ts";
 import { InputError } from "../base/errors.ts";
 import { inBatches, isFolder, listFolder } from "../base/folder.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { checkInput, checkOptions } from "../base/check.ts";
 import { InputError } from "../base/errors.ts";
 import { isObject, isShallow } from "../base/json.ts";

@@ -1,6 +1,6 @@
 /** Which sessions of an input are wanted. A session is taken whole or not at all. */
 import { crc32 } from "node:zlib";
-import { z } from "zod";
+import * as z from "zod";
 import type { Micros } from "../spans/time.ts";
 import type { SpanGroup } from "./span-groups.ts";
 

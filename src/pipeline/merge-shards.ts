@@ -1,5 +1,5 @@
 /** Joins the reports of an input's shards into that of the whole. */
-import { z } from "zod";
+import * as z from "zod";
 import { checkInput } from "../base/check.ts";
 import { compareText } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";

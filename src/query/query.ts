@@ -1,5 +1,5 @@
 import type { Term } from "oxigraph";
-import { z } from "zod";
+import * as z from "zod";
 import { checkOptions } from "../base/check.ts";
 import { causeOf, InputError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { checkOptions } from "../base/check.ts";
 import { InputError } from "../base/errors.ts";
 import { type JsonItem, parseItem, readJsonItems } from "../base/json-items.ts";

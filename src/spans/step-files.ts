@@ -1,5 +1,5 @@
 /** Step traces as files hold them: our own, and the `trace.json` of the DataAgent-Bench starter kit. */
-import { z } from "zod";
+import * as z from "zod";
 import { checkInput } from "../base/check.ts";
 import { InputError } from "../base/errors.ts";
 import { isObject, type JsonObject, mayHaveLongIntegers, quoteLongIntegers } from "../base/json.ts";

@@ -1,5 +1,5 @@
 /** The step trace: what an agent did on one task, in order and without times. */
-import { z } from "zod";
+import * as z from "zod";
 import { describeIssue } from "../base/check.ts";
 import { isShallow } from "../base/json.ts";
 

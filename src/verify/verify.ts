@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { checkOptions } from "../base/check.ts";
 import { fileNameSchema } from "../base/source.ts";
 import type { KgEdge, KgNode } from "../graph/types.ts";

@@ -1,5 +1,5 @@
 /** A baseline of version 1 holds, for each case, the ranges and habits that its runs showed, and no sessions. */
-import { z } from "zod";
+import * as z from "zod";
 import { LINK_KINDS } from "../../behaviour/topology.ts";
 import { toolArgumentsSchema } from "../arguments.ts";
 

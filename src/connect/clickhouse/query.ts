@@ -1,5 +1,5 @@
 /** Which spans to read from ClickHouse, as the library and the command line say it. */
-import { z } from "zod";
+import * as z from "zod";
 import { checkOptions } from "../../base/check.ts";
 import { OptionsError } from "../../base/errors.ts";
 import type { Selection } from "../../normalize/selection.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { OtelKgError } from "../../base/errors.ts";
 import { shardSchema } from "../../normalize/selection.ts";
 import { causeWithoutSecrets, importPeer, redisUrl } from "../peers.ts";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Job, Queue } from "bullmq";
-import { z } from "zod";
+import * as z from "zod";
 import { checkOptions } from "../../base/check.ts";
 import { OptionsError, OtelKgError } from "../../base/errors.ts";
 import { checkShardReport, mergeShards } from "../../pipeline/merge-shards.ts";

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Worker } from "bullmq";
 import type { Redis } from "ioredis";
-import { z } from "zod";
+import * as z from "zod";
 import { checkOptions } from "../../base/check.ts";
 import { clickHouseUrl } from "../clickhouse/read.ts";
 import { answerTo, SILENCE_SECONDS } from "./answers.ts";

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { gunzipSync } from "node:zlib";
-import { z } from "zod";
+import * as z from "zod";
 import { checkInput } from "../../base/check.ts";
 import { InputError } from "../../base/errors.ts";
 import { isObject, parseLossless } from "../../base/json.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { FalkorDB, Graph } from "falkordb";
-import { z } from "zod";
+import * as z from "zod";
 import { checkOptions } from "../../base/check.ts";
 import { groupBy, sum } from "../../base/collections.ts";
 import { OtelKgError, OutputError } from "../../base/errors.ts";

@@ -1,5 +1,5 @@
 /** The DataTrace measures: did the agent look at the evidence for its diagnosis? */
-import { z } from "zod";
+import * as z from "zod";
 import { checkOptions } from "../../base/check.ts";
 import { compareText, groupBy, sum } from "../../base/collections.ts";
 import { ratio } from "../../statistics/means.ts";

@@ -1,5 +1,5 @@
 import { closest } from "fastest-levenshtein";
-import { z } from "zod";
+import * as z from "zod";
 import { describeIssue } from "../../base/check.ts";
 import { quoted } from "../../base/text.ts";
 import { STOP_REASONS, type StopReason } from "../../behaviour/turns.ts";

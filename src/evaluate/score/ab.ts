@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { checkOptions } from "../../base/check.ts";
 import { OptionsError } from "../../base/errors.ts";
 import { bootstrapSums, DEFAULT_SEED, type Interval, middle95, signFlipP } from "../../statistics/resampling.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { checkOptions } from "../../base/check.ts";
 import { compareNatural, groupBy, sum } from "../../base/collections.ts";
 import { InputError } from "../../base/errors.ts";

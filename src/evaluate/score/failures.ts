@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { checkOptions } from "../../base/check.ts";
 import { type StepTrace, type Table, traceSchema } from "../../spans/step-trace.ts";
 import type { Task } from "../tasks.ts";

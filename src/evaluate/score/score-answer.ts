@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { checkOptions } from "../../base/check.ts";
 import { groupBy } from "../../base/collections.ts";
 import { answerSchema, type StepTrace, type Table, tableSchema } from "../../spans/step-trace.ts";

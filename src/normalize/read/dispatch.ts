@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { checkOptions } from "../../base/check.ts";
 import { ensure } from "../../base/collections.ts";
 import type { Attributes } from "../../spans/row.ts";

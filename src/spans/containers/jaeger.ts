@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { checkInput } from "../../base/check.ts";
 import { isObject, type JsonObject } from "../../base/json.ts";
 import { makeRow } from "../make-row.ts";

@@ -1,5 +1,5 @@
 /** The pieces that the containers' schemas share. */
-import { z } from "zod";
+import * as z from "zod";
 import { isObject, type JsonObject } from "../../base/json.ts";
 
 export const id = z.string().min(1, "is empty");
