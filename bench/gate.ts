@@ -9,7 +9,7 @@ import { compareOptionsSchema } from "../src/compare/options.ts";
 import { type Reference, referenceFrom } from "../src/compare/sides.ts";
 import { toJsonLines } from "../src/spans/row.ts";
 import { type Plan, pick, type Random, REGRESSIONS, SHAPES, shuffled, simulate } from "./agents.ts";
-import { CLI, library, ms, type Row, timeBoth, times, withFolder } from "./measure.ts";
+import { CLI, library, ms, type Row, timeInTurns, times, withFolder } from "./measure.ts";
 import { randomSuite, simulateRun } from "./random-suites.ts";
 
 const { compareKg, createBaseline, normalize } = library;
@@ -179,7 +179,7 @@ export async function* diffSpeed(): AsyncGenerator<Row> {
     const files = Array.from({ length: 21 }, (_, at) => join(folder, `${at}.jsonl`));
     for (const file of files) writeFileSync(file, toJsonLines(simulateRun(random, suite)));
     const keyed = [...files, "--case-key", "test.case"];
-    return timeBoth(3, [CLI, "normalize", ...keyed, "--content", "none"], [CLI, "diff", ...keyed]);
+    return timeInTurns(3, [CLI, "normalize", ...keyed, "--content", "none"], [CLI, "diff", ...keyed]);
   });
   yield {
     what: "diff of 100 cases against 20 runs, against reading them",

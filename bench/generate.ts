@@ -12,7 +12,7 @@ export interface ExportOptions {
   rounds: number;
   /** Puts all rounds into one long session. */
   oneSession?: boolean;
-  /** Scales the recorded text. At 1 a row has about 3 kB, as in real exports. */
+  /** Scales the recorded text. At 1 a row has about 3 kB, and at 7 about 12 kB. */
   wordiness?: number;
 }
 
@@ -22,10 +22,11 @@ const WORKERS = [
   { name: "billing", tools: ["list_invoices", "issue_refund"] },
   { name: "catalog", tools: ["search_products", "check_stock"] },
 ];
-const WORDS = `the parcel left our depot on monday and should reach you within two days we are sorry for the delay your
+export const WORDS =
+  `the parcel left our depot on monday and should reach you within two days we are sorry for the delay your
   refund of the "express" fee is on its way invoice order size colour café stock warehouse courier address`.split(
-  /\s+/,
-);
+    /\s+/,
+  );
 
 interface Open {
   id: string;
@@ -68,8 +69,9 @@ class Round {
   }
 
   private text(words: number): string {
-    const length = Math.ceil(2 * words * this.wordiness * (0.5 + this.random()));
-    return Array.from({ length }, () => WORDS[Math.floor(this.random() * WORDS.length)]).join(" ");
+    const length = Math.ceil(2 * words * Math.min(this.wordiness, 1) * (0.5 + this.random()));
+    const text = Array.from({ length }, () => WORDS[Math.floor(this.random() * WORDS.length)]).join(" ");
+    return Array(Math.ceil(this.wordiness)).fill(text).join(" ");
   }
 
   private wait(milliseconds: number): void {

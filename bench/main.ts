@@ -2,10 +2,16 @@
 import { cpus } from "node:os";
 import { cluster } from "./cluster.ts";
 import { evaluation } from "./evaluation.ts";
+import { againstFloor, memory } from "./exports.ts";
 import { diffSpeed, fixedShapes, randomShapes, reruns } from "./gate.ts";
-import { containers, growth, memory, shacl, startUp, wholeExport } from "./goals.ts";
-import { interfaces } from "./interfaces.ts";
+import { containers, shacl, startUp } from "./goals.ts";
+import { commandGrowth, libraryGrowth } from "./growth.ts";
+import { type Row, SCALE } from "./measure.ts";
 import { page } from "./page.ts";
+
+function show({ what, measured, goal = "", met }: Row): void {
+  console.log(`| ${what} | ${measured} | ${goal} | ${met === undefined ? "" : met ? "met" : "missed"} |`);
+}
 
 const BENCHES = {
   gate: fixedShapes,
@@ -14,12 +20,15 @@ const BENCHES = {
   "gate-speed": diffSpeed,
   evaluation,
   shacl,
-  export: wholeExport,
-  growth,
-  memory,
+  export: againstFloor,
+  growth: commandGrowth,
+  "growth-library": libraryGrowth,
+  memory: () => memory("long rows", show),
+  "memory-conversations": () => memory("conversations", show),
+  "memory-no-text": () => memory("no text", show),
+  "memory-requests": () => memory("95% HTTP and database spans", show),
   startup: startUp,
   containers,
-  interfaces,
   page,
   cluster,
 };
@@ -28,11 +37,11 @@ const wanted = process.argv.slice(2);
 const unknown = wanted.find((name) => !Object.hasOwn(BENCHES, name));
 if (unknown) throw new Error(`no bench is called ${unknown}; there are ${Object.keys(BENCHES).join(", ")}`);
 
-console.log(`Node ${process.versions.node}, ${cpus().length} × ${cpus()[0]?.model}\n`);
+console.log(
+  `Node ${process.versions.node}, ${cpus().length} × ${cpus()[0]?.model}${SCALE === 1 ? "" : `, inputs ×${SCALE}`}\n`,
+);
 console.log("| what | measured | goal | |\n|---|---|---|---|");
 for (const [name, bench] of Object.entries(BENCHES)) {
   if (wanted.length > 0 && !wanted.includes(name)) continue;
-  for await (const { what, measured, goal = "", met } of bench()) {
-    console.log(`| ${what} | ${measured} | ${goal} | ${met === undefined ? "" : met ? "met" : "missed"} |`);
-  }
+  for await (const row of (await bench()) ?? []) show(row);
 }

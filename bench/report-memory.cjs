@@ -1,2 +1,5 @@
-// Preloaded into a measured process: reports its peak memory in kB on file descriptor 3.
-process.on("exit", () => require("node:fs").writeSync(3, String(process.resourceUsage().maxRSS)));
+// Preloaded into a measured process and its children: each adds its peak memory in kB, threads included, to a file.
+if (require("node:worker_threads").isMainThread)
+  process.on("exit", () =>
+    require("node:fs").appendFileSync(process.env.BENCH_PEAKS, `${process.resourceUsage().maxRSS}\n`),
+  );
