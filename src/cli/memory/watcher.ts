@@ -9,6 +9,7 @@ import { fstatSync, rmSync, writeFileSync } from "node:fs";
 import { Socket } from "node:net";
 import { Writable } from "node:stream";
 import { isatty, WriteStream } from "node:tty";
+import { setFlagsFromString } from "node:v8";
 import { EXIT } from "../exit.ts";
 import { outOfMemory } from "./estimate.ts";
 
@@ -55,6 +56,8 @@ export function joinWatcher(): void {
   subscribe("otel-kg:draft", (draft) => notify({ draft: draft as string }));
   process.on("disconnect", () => process.kill(process.pid, "SIGTERM"));
   process.channel?.unref();
+  // With all cores at work, each thread's optimizing compiler takes its time from them. Inlining less saves a tenth.
+  setFlagsFromString("--max-inlined-bytecode-size-cumulative=200");
 }
 
 /** The descriptors that arguments such as /dev/fd/63 name. */
