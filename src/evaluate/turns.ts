@@ -68,18 +68,21 @@ export function toTurns(kg: Kg, sessionId?: string): readonly TurnRecord[] {
   return Object.freeze(sessions.flatMap(recordsOf));
 }
 
-export function turnTotals(turns: readonly TurnRecord[]): TurnTotals {
+/** The totals of turns that follow those of `earlier`. */
+export function totalsAfter(earlier: TurnTotals | undefined, turns: readonly TurnRecord[]): TurnTotals {
   const tokens = (key: "input_tokens" | "output_tokens"): number | null =>
-    turns.some((turn) => turn[key] !== null) ? sum(turns.map((turn) => turn[key] ?? 0)) : null;
+    turns.reduce((total, turn) => (turn[key] === null ? total : (total ?? 0) + turn[key]), earlier?.[key] ?? null);
   return {
-    turns: turns.length,
-    tool_calls: sum(turns.map((turn) => turn.tools_called.length)),
+    turns: (earlier?.turns ?? 0) + turns.length,
+    tool_calls: (earlier?.tool_calls ?? 0) + sum(turns.map((turn) => turn.tools_called.length)),
     input_tokens: tokens("input_tokens"),
     output_tokens: tokens("output_tokens"),
-    validation_errors: sum(turns.map((turn) => turn.validation_errors.length)),
-    stop_reason: turns.at(-1)?.stop_reason ?? null,
+    validation_errors: (earlier?.validation_errors ?? 0) + sum(turns.map((turn) => turn.validation_errors.length)),
+    stop_reason: (turns.at(-1) ?? earlier)?.stop_reason ?? null,
   };
 }
+
+export const turnTotals = (turns: readonly TurnRecord[]): TurnTotals => totalsAfter(undefined, turns);
 
 /** Collects the turns of a running agent. It copies what it is given, and never changes, removes or reorders a record. */
 export class TurnRecorder {

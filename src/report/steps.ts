@@ -1,24 +1,18 @@
 import { counted, figure, shown } from "../base/text.ts";
-import type { TrajectoryShape } from "../evaluate/score/shapes.ts";
-import type { TraceMetrics } from "../evaluate/steps/metrics.ts";
+import { trajectoryShapes } from "../evaluate/score/shapes.ts";
+import { stepMetrics } from "../evaluate/steps/metrics.ts";
 import type { TurnRecord, TurnTotals } from "../evaluate/turns.ts";
-import type { Step, StepTrace, TraceValidation } from "../spans/step-trace.ts";
+import type { Step, StepTrace } from "../spans/step-trace.ts";
 import { labelled } from "./lines.ts";
 import { type Block, type Cell, named } from "./table.ts";
-
-export interface Breakdown {
-  trace: StepTrace;
-  validation: TraceValidation;
-  metrics: TraceMetrics;
-  shapes: TrajectoryShape[];
-}
 
 function asLine(value: unknown): string | undefined {
   return typeof value === "string" ? value : value === null ? undefined : JSON.stringify(value);
 }
 
-/** Recorded text is shown only `withText`, and cut short. */
-export function stepBlocks({ trace, validation, metrics, shapes }: Breakdown, withText: boolean): Block[] {
+/** Of a valid trace. Recorded text is shown only `withText`, and cut short. */
+export function stepBlocks(trace: StepTrace, withText: boolean): Block[] {
+  const [metrics, shapes] = [stepMetrics(trace.steps), trajectoryShapes(trace)];
   const text = (value: unknown): Cell =>
     named(
       asLine(value)
@@ -60,35 +54,17 @@ export function stepBlocks({ trace, validation, metrics, shapes }: Breakdown, wi
     ),
     ...labelled("question", withText && trace.question ? [shown(trace.question)] : []),
     ...labelled("answer", [withText && answer !== null ? shown(asLine(answer)) : kindOfAnswer]),
-    ...labelled("valid", validation.valid ? ["yes"] : validation.errors.map(shown)),
+    ...labelled("valid", ["yes"]),
   ];
+  const heads = ["step", "agent", "role", "phase", "action", "result"];
   return [
     { line: [`Task ${[trace.task_id, ...facts].filter(Boolean).map(shown).join(", ")}`] },
-    {
-      table: [
-        [
-          "step",
-          "agent",
-          "role",
-          "phase",
-          "action",
-          "result",
-          ...(withText ? ["thought", "input", "observation"] : []),
-        ],
-        ...trace.steps.map(rowOf),
-      ],
-    },
-    { line: [lines.join("\n")] },
+    { table: [[...heads, ...(withText ? ["thought", "input", "observation"] : [])], ...trace.steps.map(rowOf)] },
+    { paragraphs: [lines] },
   ];
 }
 
-export interface SessionTurns {
-  session: string;
-  turns: TurnRecord[];
-  totals: TurnTotals;
-}
-
-export function turnBlocks({ session, turns, totals }: SessionTurns): Block[] {
+export function turnBlocks(session: string, turns: TurnRecord[], totals: TurnTotals): Block[] {
   const names = (tools: readonly string[]): Cell => (tools.length > 0 ? tools.map((name) => ({ name })) : null);
   const rows = turns.map((turn): Cell[] => [
     turn.turn,
@@ -98,21 +74,18 @@ export function turnBlocks({ session, turns, totals }: SessionTurns): Block[] {
     turn.output_tokens,
     names(turn.validation_errors),
   ]);
-  const total = [
-    "all",
-    "",
-    counted(totals.tool_calls, "call"),
-    totals.input_tokens,
-    totals.output_tokens,
-    totals.validation_errors,
-  ];
+  const heads = ["turn", "stop reason", "tools called", "input tokens", "output tokens", "rejected"];
+  const { tool_calls, input_tokens, output_tokens, validation_errors } = totals;
+  const total = ["all", "", counted(tool_calls, "call"), input_tokens, output_tokens, validation_errors];
   return [
     { line: ["Session ", { name: session }, `: ${counted(totals.turns, "turn")}`] },
-    {
-      table:
-        turns.length > 0
-          ? [["turn", "stop reason", "tools called", "input tokens", "output tokens", "rejected"], ...rows, total]
-          : [],
-    },
+    { table: turns.length > 0 ? [heads, ...rows, total] : [] },
   ];
+}
+
+/** The blocks of the sessions, and then the totals of them all. */
+export function* withTotals(sessions: Iterable<Block>, totals: TurnTotals): Generator<Block> {
+  const { turns, tool_calls: calls, input_tokens: input, output_tokens: output } = totals;
+  yield* sessions;
+  yield { line: ["All: ", turns, " turns, ", calls, " tool calls, ", input, " tokens in, ", output, " out"] };
 }

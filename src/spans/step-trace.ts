@@ -1,6 +1,6 @@
 /** The step trace: what an agent did on one task, in order and without times. */
 import * as z from "zod";
-import { describeIssue } from "../base/check.ts";
+import { checkInput, describeIssue } from "../base/check.ts";
 import { isShallow } from "../base/json.ts";
 
 export interface Table {
@@ -107,6 +107,12 @@ export const traceSchema: z.ZodType<StepTrace> = z
     fixed: z.boolean().nullish(),
   })
   .catchall(data.optional());
+
+/** The trace itself. Throws `InputError`, with the field, if it is not valid. */
+export function checkedTrace(trace: unknown): StepTrace {
+  checkInput(traceSchema, trace, "step trace");
+  return trace as StepTrace;
+}
 
 export interface TraceValidation {
   valid: boolean;

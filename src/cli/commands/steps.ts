@@ -1,10 +1,12 @@
 import type { Command } from "commander";
+import { compareNatural } from "../../base/collections.ts";
 import { OptionsError } from "../../base/errors.ts";
 import { counted, printable, quoted } from "../../base/text.ts";
+import { eachTrace } from "../../pipeline/each-trace.ts";
+import { listing } from "../../report/listing.ts";
 import { stepBlocks } from "../../report/steps.ts";
-import { validateTrace } from "../../spans/step-trace.ts";
+import { checkedTrace, type StepTrace } from "../../spans/step-trace.ts";
 import { outputFolder } from "../destination.ts";
-import { EXIT } from "../exit.ts";
 import { type InputFlags, readWith } from "../input.ts";
 import { choice, FILES_HELP, withExamples, withInputOptions } from "../options.ts";
 import { printSheet, tell } from "../output.ts";
@@ -19,28 +21,21 @@ interface Flags extends InputFlags {
 
 async function run(files: string[], flags: Flags): Promise<void> {
   const { task, output, showText = false, format } = flags;
-  const { traceMetrics, trajectoryShapes } = await import("../../index.ts");
-  const { readTraces } = await import("../../pipeline/traces.ts");
-  const all = await readWith(files, flags, readTraces);
-  const traces = all.filter(({ task_id }) => task === undefined || task_id === task);
-  if (traces.length === 0)
-    throw new OptionsError(`there is no task ${quoted(task)}; the ids are such as ${quoted(all[0]?.task_id)}`);
-  if (output !== undefined) {
-    await saveRun(output, traces, files, task === undefined);
-    tell(`Wrote ${counted(traces.length, "step trace")} to ${printable(output)}\n`);
-    return;
-  }
-  const breakdowns = traces.map((trace) => ({
-    trace,
-    validation: validateTrace(trace),
-    metrics: traceMetrics(trace),
-    shapes: trajectoryShapes(trace),
-  }));
-  process.exitCode = breakdowns.every(({ validation }) => validation.valid) ? EXIT.passed : EXIT.found;
-  await printSheet(
-    { blocks: breakdowns.flatMap((breakdown) => stepBlocks(breakdown, showText)), result: traces },
-    format,
-  );
+  const [listed, toSave] = [listing(format, compareNatural), [] as StepTrace[]];
+  let example: string | undefined;
+  await readWith(files, flags, async (origins, options) => {
+    for await (const trace of eachTrace(origins, options)) {
+      if (trace.task_id !== (task ?? trace.task_id)) {
+        if (compareNatural(trace.task_id, example ?? trace.task_id) <= 0) example = trace.task_id;
+      } else if (output !== undefined) toSave.push(trace);
+      else listed.add(trace.task_id, checkedTrace(trace), () => stepBlocks(trace, showText));
+    }
+  });
+  if (listed.size() + toSave.length === 0)
+    throw new OptionsError(`there is no task ${quoted(task)}; the ids are such as ${quoted(example)}`);
+  if (output === undefined) return printSheet({ blocks: listed.blocks(), result: listed.items() }, format);
+  await saveRun(output, toSave, files, task === undefined);
+  tell(`Wrote ${counted(toSave.length, "step trace")} to ${printable(output)}\n`);
 }
 
 export function addSteps(program: Command): void {

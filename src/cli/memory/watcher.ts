@@ -19,15 +19,16 @@ const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
 const YOUNG_GENERATION = ["--min-semi-space-size=32", "--max-semi-space-size=32"];
 const DUMP = /out of memory|allocation failed|invalid (size error|array length|table size)|bad_alloc/i;
 
-/** What the watcher needs if the command dies: a text for standard output in place of the result, or a file to remove. */
+/** What the watcher needs if the command dies: a text for standard output in place of the result, its message, or a file to remove. */
 interface Notice {
   lastWords?: string;
+  reason?: string;
   draft?: string;
 }
 
 let notify: (notice: Notice) => void = () => {};
 
-export const leaveLastWords = (lastWords: string): void => notify({ lastWords });
+export const leaveLastWords = (lastWords: string): void => notify({ lastWords, reason: outOfMemory() });
 
 export const isWatched = (): boolean => STDERR_VARIABLE in process.env && process.connected === true;
 
@@ -98,13 +99,14 @@ export async function runWatched(args: string[]): Promise<boolean> {
     return false;
   }
   for (const signal of SIGNALS) process.on(signal, passOn);
-  let [dump, lastWords] = ["", ""];
+  let [dump, lastWords, reason] = ["", "", outOfMemory()];
   const drafts: string[] = [];
   child.stderr?.setEncoding("utf8").on("data", (text) => {
     dump += text;
   });
   child.on("message", (notice: Notice) => {
     lastWords = notice.lastWords ?? lastWords;
+    reason = notice.reason ?? reason;
     if (notice.draft) drafts.push(notice.draft);
   });
   const [code, signal] = await once(child, "close");
@@ -112,7 +114,7 @@ export async function runWatched(args: string[]): Promise<boolean> {
   const hasDied = code === null || code > EXIT.couldNotEvaluate;
   if (hasDied) for (const draft of drafts) rmSync(draft, { force: true });
   if (hasDied && DUMP.test(dump)) {
-    writeIfPossible(2, `${isatty(2) ? "\r\x1b[K" : ""}otel-kg: ${outOfMemory()}\n`);
+    writeIfPossible(2, `${isatty(2) ? "\r\x1b[K" : ""}otel-kg: ${reason}\n`);
     writeIfPossible(1, lastWords);
     process.exitCode = EXIT.couldNotEvaluate;
   } else {

@@ -17,6 +17,8 @@ export type Inspector = (
   artifacts: readonly string[],
 ) => string | readonly string[] | Set<string> | undefined;
 
+const namesSchema = z.array(z.string());
+
 /** By default, a call inspects the artifacts that its arguments name. The call that hands in the answer inspects none. */
 export function inspectedArtifacts(
   { steps, task_id }: StepTrace,
@@ -32,12 +34,9 @@ export function inspectedArtifacts(
   if (reads.length === 0 && !recordsOutcomes(steps))
     throw new InputError(`the trace of task ${quoted(task_id)} does not record which tool calls succeeded`);
   const namesIn = (step: Step): string[] => {
-    const names = inspect ? (inspect(step, artifacts) ?? []) : leavesOf(step.action_input).flatMap(find);
-    return checkOptions(
-      z.array(z.string()),
-      names instanceof Set ? [...names] : [names].flat(),
-      "an inspector's result",
-    );
+    if (!inspect) return leavesOf(step.action_input).flatMap(find);
+    const names = inspect(step, artifacts) ?? [];
+    return checkOptions(namesSchema, names instanceof Set ? [...names] : [names].flat(), "an inspector's result");
   };
   return [...new Set(reads.flatMap(namesIn))];
 }

@@ -1,7 +1,6 @@
-import { checkInput } from "../../base/check.ts";
 import { increment, sortedRecord } from "../../base/collections.ts";
 import { isAnswerTool } from "../../behaviour/answer.ts";
-import { type Step, type StepTrace, traceSchema } from "../../spans/step-trace.ts";
+import { checkedTrace, type Step, type StepTrace } from "../../spans/step-trace.ts";
 
 export interface TraceMetrics {
   num_steps: number;
@@ -49,8 +48,9 @@ export function countsOf(names: Iterable<string | null | undefined>): Record<str
 }
 
 /** Throws `InputError` for a trace that is not valid. */
-export function traceMetrics(trace: StepTrace): TraceMetrics {
-  const { steps } = checkInput(traceSchema, trace, "step trace");
+export const traceMetrics = (trace: StepTrace): TraceMetrics => stepMetrics(checkedTrace(trace).steps);
+
+export function stepMetrics(steps: Step[]): TraceMetrics {
   const tool_counts = countsOf(steps.map(({ action }) => action));
   return {
     num_steps: steps.length,

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { checkInput, checkOptions } from "../../base/check.ts";
+import { checkOptions } from "../../base/check.ts";
 import { groupBy } from "../../base/collections.ts";
 import { InputError } from "../../base/errors.ts";
 import { inBatches, listFolder } from "../../base/folder.ts";
@@ -8,7 +8,7 @@ import { type FileName, fileNameSchema, openSource, pathOf } from "../../base/so
 import { quoted } from "../../base/text.ts";
 import { replaceFile } from "../../base/write-file.ts";
 import { TRACES_FOLDER } from "../../spans/run-files.ts";
-import { type StepTrace, type TraceValidation, traceSchema, validateTrace } from "../../spans/step-trace.ts";
+import { checkedTrace, type StepTrace, type TraceValidation, validateTrace } from "../../spans/step-trace.ts";
 
 /** A task id is text, and never a path: what a file name cannot hold is written as `%XX`. */
 function fileNameOf(taskId: string): string {
@@ -19,11 +19,6 @@ function taskIdOf(fileName: string): string {
   return fileName
     .slice(0, -".json".length)
     .replace(/%([\da-f]{2})/g, (_, code) => String.fromCharCode(Number.parseInt(code, 16)));
-}
-
-function checked(trace: unknown): StepTrace {
-  checkInput(traceSchema, trace, "step trace");
-  return trace as StepTrace;
 }
 
 export function assertOneTraceEach(traces: readonly StepTrace[]): void {
@@ -51,7 +46,7 @@ export class TraceStore {
 
   /** Throws `InputError`, with the file and the field, for a trace that is not valid. */
   async load(taskId: string): Promise<StepTrace> {
-    return readJson(await openSource(this.pathOf(taskId)), checked);
+    return readJson(await openSource(this.pathOf(taskId)), checkedTrace);
   }
 
   async loadAll(): Promise<StepTrace[]> {
@@ -60,7 +55,7 @@ export class TraceStore {
 
   /** Replaces each task's file. If any trace is not valid, nothing is written. */
   async save(traces: StepTrace | readonly StepTrace[]): Promise<void> {
-    const all = [traces].flat().map(checked);
+    const all = [traces].flat().map(checkedTrace);
     assertOneTraceEach(all);
     await inBatches(all, (trace) => replaceFile(this.pathOf(trace.task_id), [JSON.stringify(trace, null, 2), "\n"]));
   }

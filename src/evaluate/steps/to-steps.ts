@@ -1,3 +1,4 @@
+import { ensure } from "../../base/collections.ts";
 import { InputError } from "../../base/errors.ts";
 import { isObject, isShallow, type JsonObject, parseIfJson } from "../../base/json.ts";
 import { quoted } from "../../base/text.ts";
@@ -41,6 +42,8 @@ function stepsOf(session: RunSession): Step[] {
     labels.set(call, { role, phase: textIn(call.node.phase ?? turn?.phase) ?? around?.phase });
   }
   const calls = session.calls.filter((call) => call.kind === "tool" || (call.kind === "model" && !asking.has(call)));
+  // A response is as long as the tools that it asks for are many, so it is read once for them all.
+  const thoughts = new Map<RunCall, { text?: string }>();
   return calls.map((call, at) => {
     const isTool = call.kind === "tool";
     const turn = isTool ? askedBy.get(call) : call;
@@ -51,7 +54,7 @@ function stepsOf(session: RunSession): Step[] {
       agent: call.owner?.name ?? null,
       agent_role: role,
       ...(exact && phase === null ? {} : { phase }),
-      thought: (turn && saidBy("assistant", turn.output)) ?? null,
+      thought: (turn && ensure(thoughts, turn, () => ({ text: saidBy("assistant", turn.output) })).text) ?? null,
       action: isTool ? call.name : null,
       action_input: isTool ? dataIn(call.input, exact) : null,
       observation: (isTool ? dataIn(call.output, exact) : null) ?? (error ? { error } : null),
