@@ -1,6 +1,6 @@
 import { counted, figure, shown } from "../base/text.ts";
-import { trajectoryShapes } from "../evaluate/score/shapes.ts";
-import { stepMetrics } from "../evaluate/steps/metrics.ts";
+import type { TrajectoryShape } from "../evaluate/score/shapes.ts";
+import type { TraceMetrics } from "../evaluate/steps/metrics.ts";
 import type { TurnRecord, TurnTotals } from "../evaluate/turns.ts";
 import type { Step, StepTrace } from "../spans/step-trace.ts";
 import { labelled } from "./lines.ts";
@@ -11,8 +11,12 @@ function asLine(value: unknown): string | undefined {
 }
 
 /** Of a valid trace. Recorded text is shown only `withText`, and cut short. */
-export function stepBlocks(trace: StepTrace, withText: boolean): Block[] {
-  const [metrics, shapes] = [stepMetrics(trace.steps), trajectoryShapes(trace)];
+export function stepBlocks(
+  trace: StepTrace,
+  metrics: TraceMetrics,
+  shapes: TrajectoryShape[],
+  withText: boolean,
+): Block[] {
   const text = (value: unknown): Cell =>
     named(
       asLine(value)

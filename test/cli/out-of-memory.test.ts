@@ -4,13 +4,13 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { conversations } from "../../bench/conversations.ts";
 import { couldFillHeap } from "../../src/cli/memory/estimate.ts";
-import { CLI, cli, file } from "../support/files.ts";
+import { CLI, cli, file, jsonl } from "../support/files.ts";
 
 const SPANS = resolve("fixtures/support-desk.jsonl");
-const spans = readFileSync(SPANS, "utf8");
 const env = { ...process.env, NODE_OPTIONS: "--max-old-space-size=40" };
-const greedy = `${JSON.stringify({ ...JSON.parse(spans.split("\n")[0]), more: Array(2_000_000).fill({}) })}\n`;
+const greedy = jsonl([...conversations({ sessions: 1, turns: 40_000, text: "none" })]);
 const MESSAGE = /^otel-kg: ran out of memory, .*--max-old-space-size=\d+.*\n$/;
 
 test.each([

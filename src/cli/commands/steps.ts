@@ -2,6 +2,8 @@ import type { Command } from "commander";
 import { compareNatural } from "../../base/collections.ts";
 import { OptionsError } from "../../base/errors.ts";
 import { counted, printable, quoted } from "../../base/text.ts";
+import { trajectoryShapes } from "../../evaluate/score/shapes.ts";
+import { stepMetrics } from "../../evaluate/steps/metrics.ts";
 import { eachTrace } from "../../pipeline/each-trace.ts";
 import { listing } from "../../report/listing.ts";
 import { stepBlocks } from "../../report/steps.ts";
@@ -22,13 +24,14 @@ interface Flags extends InputFlags {
 async function run(files: string[], flags: Flags): Promise<void> {
   const { task, output, showText = false, format } = flags;
   const [listed, toSave] = [listing(format, compareNatural), [] as StepTrace[]];
+  const blocksOf = (trace: StepTrace) => stepBlocks(trace, stepMetrics(trace.steps), trajectoryShapes(trace), showText);
   let example: string | undefined;
   await readWith(files, flags, async (origins, options) => {
     for await (const trace of eachTrace(origins, options)) {
       if (trace.task_id !== (task ?? trace.task_id)) {
         if (compareNatural(trace.task_id, example ?? trace.task_id) <= 0) example = trace.task_id;
       } else if (output !== undefined) toSave.push(trace);
-      else listed.add(trace.task_id, checkedTrace(trace), () => stepBlocks(trace, showText));
+      else listed.add(trace.task_id, checkedTrace(trace), () => blocksOf(trace));
     }
   });
   if (listed.size() + toSave.length === 0)
