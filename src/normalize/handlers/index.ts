@@ -10,6 +10,7 @@ import { langfuse } from "./langfuse.ts";
 import { langGraph } from "./langgraph.ts";
 import { langSmith } from "./langsmith.ts";
 import { mcp } from "./mcp.ts";
+import { mlflow } from "./mlflow.ts";
 import { openInference } from "./openinference.ts";
 import { openLLMetry } from "./openllmetry.ts";
 import { otelGenAi } from "./otel-genai.ts";
@@ -37,6 +38,7 @@ export const DIALECTS: readonly Dialect[] = [
   strands,
   genkit,
   langfuse,
+  mlflow,
   mcp,
   langChain,
   openAiAgents,
