@@ -14,7 +14,8 @@ export interface SpanParts {
   statusMessage?: string | null;
   /** Unix nanoseconds. */
   start: bigint;
-  end: bigint;
+  /** Absent on a span that had not ended when it was exported. */
+  end: bigint | undefined;
   scope?: string | null;
   scopeVersion?: string | null;
   resource: Attributes;
@@ -62,7 +63,7 @@ export function makeRow(parts: SpanParts): SpanRow {
     ScopeName: parts.scope ?? "",
     ScopeVersion: parts.scopeVersion ?? "",
     SpanAttributes: parts.attributes,
-    Duration: Number(parts.end - parts.start),
+    Duration: Number((parts.end ?? parts.start) - parts.start),
     StatusCode: enumName(STATUSES, parts.status),
     StatusMessage: parts.statusMessage ?? "",
     Events: parts.events.map(({ time, name, attributes }) => ({
@@ -78,5 +79,6 @@ export function makeRow(parts: SpanParts): SpanRow {
   };
   if (parts.droppedAttributes) row.DroppedAttributesCount = parts.droppedAttributes;
   if (parts.droppedEvents) row.DroppedEventsCount = parts.droppedEvents;
+  if (parts.end === undefined) row.Unfinished = true;
   return row;
 }

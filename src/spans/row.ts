@@ -26,6 +26,8 @@ export interface SpanRow {
   DroppedAttributesCount?: number;
   /** The same for events. */
   DroppedEventsCount?: number;
+  /** Not a ClickHouse column: the span was exported before it ended. Its `Duration` is 0. */
+  Unfinished?: true;
   [column: string]: unknown;
 }
 
