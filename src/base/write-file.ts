@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { channel } from "node:diagnostics_channel";
 import { rmSync, writeFileSync } from "node:fs";
 import { chmod, mkdir, open, realpath, rename, stat, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
@@ -46,7 +47,10 @@ export async function draftFor(path: string): Promise<Draft> {
   if (existing && (!existing.isFile() || descriptorOf(path) !== undefined)) return { draft: path, target: path };
   const target = existing ? await realpath(path) : path;
   await mkdir(dirname(target), { recursive: true });
-  return { draft: join(dirname(target), `.otel-kg-${randomUUID()}.tmp`), target, mode: existing?.mode };
+  const draft = join(dirname(target), `.otel-kg-${randomUUID()}.tmp`);
+  // The CLI's watcher removes it if this process dies.
+  channel("otel-kg:draft").publish(draft);
+  return { draft, target, mode: existing?.mode };
 }
 
 export function unwritable(path: string, error: unknown): OtelKgError {

@@ -61,6 +61,8 @@ export function unknownsOf(session: RunSession): Unknown[] {
       "calls",
       `the parent of ${spans(lost)} is missing; export whole traces, and flush before the agent exits`,
     );
+  const unfinished = textsIn(node.unfinishedSpanIds);
+  if (unfinished.length > 0) add("lost", "calls", `${spans(unfinished)} had not ended; export the trace again`);
   if (rows) add("unreadable", "calls", `${counted(rows, "unreadable row")} left out may hold any call`);
   for (const { call, tool } of requests) {
     if (tool === undefined)

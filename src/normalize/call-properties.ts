@@ -1,6 +1,7 @@
 import type { Interval } from "../behaviour/clock.ts";
 import type { KgNode, NodeProperties } from "../graph/types.ts";
 import type { Call } from "./calls/call.ts";
+import { keptAttributesOf } from "./labels.ts";
 import type { Text } from "./read/payload.ts";
 import { safeCallName, safeErrorType, safeFinishReason } from "./safe-names.ts";
 
@@ -84,6 +85,8 @@ export function propertiesOf(call: Call, sessionId: string): KgNode {
     cacheWriteTokenCount: usage?.cacheWrite,
     reasoningTokenCount: usage?.reasoning,
     toolCallId: kind === "tool" ? facts.toolCallId : undefined,
+    server: kind === "tool" ? facts.server : undefined,
+    keptAttributes: keptAttributesOf(spans),
     requestModel: kind === "processing" ? facts.model : model?.name,
     responseModel: model?.responseModel,
     modelUnrecorded: (model && name === undefined) || undefined,

@@ -10,14 +10,14 @@ export class Catalog {
   /** The id of each distinct mention. Most calls repeat one, and then cost no hash and no merge. */
   private readonly ids = new Map<string, string>();
 
-  /** A node is identified by its type, application and name. */
+  /** A node is identified by its type, application and name, and a tool by its server too. */
   mention(type: NodeType, properties: NodeProperties): string {
-    const { application, name, description, provider, declared, synthetic } = properties;
+    const { application, name, description, provider, declared, synthetic, server } = properties;
     return ensure(
       this.ids,
-      JSON.stringify([type, application, name, description, provider, declared, synthetic]),
+      JSON.stringify([type, application, name, description, provider, declared, synthetic, server]),
       () => {
-        const id = nodeId(type.toLowerCase(), keyOf(application, name, synthetic ? "synthetic" : undefined));
+        const id = nodeId(type.toLowerCase(), keyOf(application, name, synthetic ? "synthetic" : server));
         this.structure.add(makeNode(type, id, properties));
         return id;
       },

@@ -54,8 +54,10 @@ function asScore(value: unknown): number | undefined {
 export class LabelReader {
   private readonly sources: Source[];
   private readonly ofStepTraces: Source[];
+  private readonly keep: readonly string[];
 
-  constructor({ caseKey, scoreKey }: LabelKeys, keepText: boolean) {
+  constructor({ caseKey, scoreKey }: LabelKeys, keepText: boolean, keep: readonly string[] = []) {
+    this.keep = keep;
     const kept = ([, property]: Source): boolean => keepText || !PROPERTIES.get(property)?.recordedText;
     const chosen: Source[] = [];
     if (caseKey !== undefined) chosen.push(caseSource(caseKey));
@@ -72,8 +74,19 @@ export class LabelReader {
       const value = attributes[attribute] ?? resource[attribute];
       if (value !== undefined) labels = { ...labels, [property]: read(value) };
     }
+    for (const key of this.keep) {
+      const value = asContent((Object.hasOwn(attributes, key) ? attributes : resource)[key]);
+      if (value !== undefined)
+        labels = { ...labels, keptAttributes: [...((labels?.keptAttributes ?? []) as string[]), `${key}=${value}`] };
+    }
     return labels;
   }
+}
+
+/** Each distinct `key=value` of some spans. */
+export function keptAttributesOf(spans: SpanEntry[]): string[] | undefined {
+  if (!spans.some(({ labels }) => labels?.keptAttributes)) return undefined;
+  return [...new Set(spans.flatMap(({ labels }) => labels?.keptAttributes ?? []))].sort();
 }
 
 /** The span that starts last has the last word. Throws for a session of two cases, which would be graded against the wrong one. */
@@ -90,6 +103,7 @@ export function labelsOfSession(id: string, spans: SpanEntry[], { caseKey, score
     );
   }
   const merged = all.reduce<NodeProperties>(assignDefined, { caseKey, scoreKey });
+  if (merged.keptAttributes) merged.keptAttributes = keptAttributesOf(spans);
   const tasks = [...new Set(all.flatMap((labels) => labels.taskId ?? []))].filter((task) => task !== merged.taskId);
   return tasks.length > 0 ? { ...merged, otherTaskIds: tasks.sort() } : merged;
 }

@@ -10,6 +10,7 @@ import type { Handler } from "./handlers/handler.ts";
 import { type LabelKeys, LabelReader } from "./labels.ts";
 import { OTHER_NAMES } from "./name-counts.ts";
 import { Dispatcher } from "./read/dispatch.ts";
+import { handlerSchema } from "./read/rows.ts";
 import { asCount } from "./read/values.ts";
 import { isInShard, isSelected, type Selection, type Shard } from "./selection.ts";
 import { inSessionOrder, type Session, type SessionPlace, toSession } from "./session.ts";
@@ -26,6 +27,8 @@ export interface NormalizeOptions {
   caseKey?: string;
   /** An attribute that holds each session's score: a number, or a boolean for 1 and 0. */
   scoreKey?: string;
+  /** Attributes to keep on sessions and calls, as `keptAttributes`. They stay whatever `content` says. */
+  keep?: readonly string[];
   /** "none" leaves out prompts, answers, arguments, results and error messages, and changes nothing else. */
   content?: "full" | "none";
   /** How many unreadable rows were left out of the spans. The graph keeps the count, and verification warns of it. */
@@ -36,16 +39,12 @@ export interface NormalizeResult extends Kg {
   coverage: Coverage;
 }
 
-const condition = z.string().min(1).optional();
-const handlerSchema = z.object({
-  match: z.strictObject({ name: condition, prefix: condition, suffix: condition, attribute: condition }),
-  read: z.custom((value) => typeof value === "function", "expected a function"),
-});
 const optionsSchema = z.strictObject({
   handlers: z.array(handlerSchema).optional(),
   sessionKeys: z.array(z.string().min(1)).optional(),
   caseKey: z.string().min(1).optional(),
   scoreKey: z.string().min(1).optional(),
+  keep: z.array(z.string().min(1)).optional(),
   content: z.enum(["full", "none"]).optional(),
   invalidRows: z.int().nonnegative().optional(),
 });
@@ -84,7 +83,7 @@ export class Normalizer {
     const { handlers = [], sessionKeys = [], content = "full", invalidRows = 0 } = options;
     this.labelKeys = { caseKey: options.caseKey, scoreKey: options.scoreKey };
     this.dispatcher = new Dispatcher(handlers, sessionKeys, content === "full");
-    this.labels = new LabelReader(this.labelKeys, content === "full");
+    this.labels = new LabelReader(this.labelKeys, content === "full", options.keep);
     this.invalidRows = invalidRows;
     this.counter.keepsNames = content === "full";
   }

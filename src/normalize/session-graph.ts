@@ -98,12 +98,12 @@ class SessionWriter {
 
   private mentionCallee(call: Call): string | undefined {
     const { application } = this.session;
-    const { description, provider } = call.facts;
+    const { description, provider, server } = call.facts;
     const name = nameOf(call);
     if (name === undefined) return undefined;
     if (call.kind === "llm") return this.catalog.mention("LLM", { name, provider });
     if (call.kind === "processing") return this.catalog.mention("Processing", { name });
-    if (call.kind === "tool") return this.catalog.mention("Tool", { name, application, description });
+    if (call.kind === "tool") return this.catalog.mention("Tool", { name, application, description, server });
     const agent = this.catalog.mention("Agent", {
       name,
       application,

@@ -3,24 +3,16 @@ import { basename, dirname, join } from "node:path";
 import { compareNatural } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { inBatches, isFolder } from "../base/folder.ts";
-import type { Source } from "../base/source.ts";
 import { readTable } from "../evaluate/score/csv.ts";
-import { traceOf } from "../evaluate/steps/to-steps.ts";
-import { holdsStepTraces, readStepTraces } from "../spans/step-files.ts";
 import type { StepTrace } from "../spans/step-trace.ts";
-import { type InputOptions, type Origins, openInput, partsOf, sourcesOf } from "./input.ts";
+import { eachTrace } from "./each-trace.ts";
+import type { InputOptions, Origins } from "./input.ts";
 
-/** The step traces of an input. Those that are stored as such would come back unchanged, and so are not normalized. */
+/** The step traces of an input, by their task. */
 export async function readTraces(origins: Origins, options: InputOptions): Promise<StepTrace[]> {
-  const [traces, others] = [[] as StepTrace[][], [] as Source[]];
-  for await (const source of sourcesOf(Array.isArray(origins) ? origins : [])) {
-    if (!options.onInvalid && !options.shard && holdsStepTraces(source)) traces.push(await readStepTraces(source));
-    else others.push(source);
-  }
-  const rest = Array.isArray(origins) ? others.length > 0 && others : origins;
-  for (const { sessions } of rest ? partsOf(await openInput(rest, { ...options, content: "full" })) : [])
-    traces.push(sessions.map(traceOf));
-  return traces.flat().sort((a, b) => compareNatural(a.task_id, b.task_id));
+  const traces: StepTrace[] = [];
+  for await (const trace of eachTrace(origins, options)) traces.push(trace);
+  return traces.sort((a, b) => compareNatural(a.task_id, b.task_id));
 }
 
 /** Gives each trace without an answer that of `TASK/prediction.csv` in its run, or of one beside a run's only trace. */

@@ -62,12 +62,10 @@ function blocksOf({ causes, notes, cases }: CompareResult): Block[] {
   ];
 }
 
-function verdictOf({ causes, reference_stats }: CompareResult, status: Sheet["status"], command: string): string {
+function verdictOf({ causes }: CompareResult, status: Sheet["status"], command: string): string {
   const count = (wanted: Cause["status"]): number => causes.filter((cause) => cause.status === wanted).length;
-  if (status === "failed") {
-    const remedy = reference_stats.nodes === undefined ? "update the baseline" : "make the candidate the new reference";
-    return `FAILED: ${counted(count("changed"), "change")}. If that is intended, ${remedy}.`;
-  }
+  if (status === "failed")
+    return `FAILED: ${counted(count("changed"), "change")}. If that is intended, update the baseline.`;
   if (status === "unknown") return "NOT JUDGED: some of this could not be compared, and the rest shows no change.";
   const open = [
     count("unconfirmed") > 0 && `${figure(count("unconfirmed"))} unconfirmed`,

@@ -40,6 +40,7 @@ export const REMEDIES = {
   conflicting_rows: "Find what writes one span twice with different values. The longer record was used.",
   dropped_attributes:
     "Raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT: the model, usage or session may be among the dropped ones.",
+  unfinished_span: "Export the trace again once the run has ended.",
   dropped_events: "Raise OTEL_SPAN_EVENT_COUNT_LIMIT: messages or an exception may be among the dropped ones.",
   unplaced_span: "Add a handler that reads this span as a call, or that skips it.",
   missing_tool_span: "Instrument the code that runs the tools, and export whole traces.",

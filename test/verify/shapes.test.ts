@@ -100,6 +100,7 @@ const WARNINGS = [
   ["dropped_events", "droppedEventSpanIds", set("Session", { droppedEventSpanIds: ["x"] })],
   ["unplaced_span", "unplacedSpanIds", set("Session", { unplacedSpanIds: ["x"] })],
   ["missing_tool_span", "unansweredSpanIds", set("Session", { unansweredSpanIds: ["x"] })],
+  ["unfinished_span", "unfinishedSpanIds", set("Session", { unfinishedSpanIds: ["x"] })],
   ["incomplete_text", "cutTextSpanIds", set("Session", { cutTextSpanIds: ["x"] })],
   ["outside_parent", "startTime", set("ToolCall", { startTime: 2e9, endTime: 2e9 + 1 })],
   ["outside_parent", "startTime", set("ToolCall", { startTime: 1, endTime: 2 })],
@@ -185,6 +186,7 @@ test.each([
   ["unplacedSpanIds", "unplaced_span"],
   ["unansweredSpanIds", "missing_tool_span"],
   ["cutTextSpanIds", "incomplete_text"],
+  ["unfinishedSpanIds", "unfinished_span"],
 ])("each of the %s gets a finding, and what is no id is not shown", async (key, code) => {
   expect(await findings(damaged(set("Session", { [key]: ["y", "x"] })))).toMatchObject([
     { code, span_id: "x" },

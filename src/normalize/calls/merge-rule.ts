@@ -72,6 +72,7 @@ function isOtherAgent({ a, b, working }: Pair): boolean {
 /** Each of these shows two records to be of two calls. */
 const VETOES: Record<string, (pair: Pair) => boolean> = {
   otherCallId: ({ a, b }) => differ(a.facts.toolCallId, b.facts.toolCallId),
+  otherServer: ({ a, b, nested }) => !nested && differ(a.facts.server, b.facts.server),
   otherResponseId: ({ a, b }) => differ(a.facts.responseId, b.facts.responseId),
   otherUsage: ({ a, b }) => usageDiffers(a.facts.usage, b.facts.usage),
   otherArguments: ({ a, b }) => argumentsDiffer(a.facts, b.facts),

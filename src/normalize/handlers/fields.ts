@@ -14,6 +14,8 @@ export const PLAIN_FIELDS = {
   /** The model of a processing call. */
   model: "text",
   toolCallId: "text",
+  /** The stable name of the server that has the tool. One name on two servers is two tools. */
+  server: "text",
   /** The span of the agent that made the call. */
   ownerSpanId: "text",
   ownerTraceId: "text",

@@ -20,10 +20,21 @@ export interface Match {
   suffix?: string;
   /** An attribute that the span has. */
   attribute?: string;
+  /** With `attribute`: its value, or a list of values. They are compared as text. */
+  equals?: string | number | boolean | readonly (string | number | boolean)[];
 }
 
 /** A row of the handler table. It sees one span, and never the graph. */
-export interface Handler {
+export type Handler = CodeHandler | DataHandler;
+
+export interface DataHandler {
+  match: Match;
+  kind: RecordKind;
+  /** For each field, the attribute that holds it, or several of which the first that the span has counts. */
+  fields?: { [Field in keyof Fields]?: string | readonly string[] };
+}
+
+export interface CodeHandler {
   match: Match;
   /** Returning nothing passes the span on to the rows below. */
   read(span: Span): Reading | undefined;

@@ -1,23 +1,22 @@
-import * as z from "zod";
-import { checkOptions } from "../../base/check.ts";
 import { ensure } from "../../base/collections.ts";
 import type { Attributes } from "../../spans/row.ts";
 import { NO_ATTRIBUTES, type Span } from "../../spans/span.ts";
 import { agentWorkIn, isNamedLikeWrapper, modelCall, toolCall } from "../handlers/general.ts";
 import {
+  type CodeHandler,
   type Dialect,
   type Handler,
-  type Match,
   RECORD_KINDS,
   type Reading,
   type RecordKind,
 } from "../handlers/handler.ts";
 import { DIALECTS } from "../handlers/index.ts";
 import { type Facts, toFacts } from "./facts.ts";
-import { FIELD_NAMES, keyOf, type Lookup, lookupsOf, readFields } from "./fields.ts";
+import { keyOf, type Lookup, lookupsOf, readFields } from "./fields.ts";
 import { HistoryReader } from "./histories.ts";
 import { type Outcome, readOutcome } from "./outcome.ts";
 import { planner } from "./plans.ts";
+import { asCode, callersRow, matches } from "./rows.ts";
 import { asBoolean, asText } from "./values.ts";
 
 export const APPLICATION_KEYS = ["application_id", "application.id"];
@@ -34,38 +33,6 @@ export function sessionKeysWith(callers: readonly string[]): string[] {
     "gen_ai.conversation.id",
     ...DIALECTS.flatMap((dialect) => dialect.sessionKeys ?? []),
   ];
-}
-
-const readingSchema = z
-  .strictObject({
-    kind: z.enum(RECORD_KINDS),
-    ...Object.fromEntries(FIELD_NAMES.map((field) => [field, z.unknown().optional()])),
-  })
-  .optional();
-
-/** Matches of one shape are faster to test. */
-const ANY: Match = { name: undefined, prefix: undefined, suffix: undefined, attribute: undefined };
-
-function matches({ name, prefix, suffix, attribute }: Match, span: Span): boolean {
-  return (
-    (attribute === undefined || span.attributes[attribute] !== undefined) &&
-    (name === undefined || span.name === name) &&
-    (suffix === undefined || span.name.endsWith(suffix)) &&
-    (prefix === undefined || span.name.startsWith(prefix))
-  );
-}
-
-/** A caller's row names a call after what its prefix or suffix leaves of the span's name. */
-function callersRow(handler: Handler): Handler {
-  const { prefix = "", suffix = "" } = handler.match;
-  const read = (span: Span): Reading | undefined => {
-    const reading = checkOptions(readingSchema, handler.read(span) ?? undefined, "a handler's result") as
-      | Reading
-      | undefined;
-    if (!reading || reading.kind === "llm") return reading;
-    return { defaultName: span.name.slice(prefix.length, span.name.length - suffix.length) || span.name, ...reading };
-  };
-  return { match: handler.match, read };
 }
 
 export type SpanRole = "unplaced" | "evaluator";
@@ -87,7 +54,7 @@ function roleOf({ judges, unplaced }: Reading): SpanRole | undefined {
 
 /** The rows and look-ups that can apply to a span with certain attributes. */
 interface Plan {
-  rows: (Handler & { dialect: string; byScope: Map<string, string> })[];
+  rows: (CodeHandler & { dialect: string; byScope: Map<string, string> })[];
   lookups: { [Kind in RecordKind]?: Lookup[] };
 }
 
@@ -100,7 +67,7 @@ export class Dispatcher {
   constructor(handlers: readonly Handler[], sessionKeys: readonly string[], keepText: boolean) {
     const dialects: Dialect[] = [{ name: "custom", handlers: handlers.map(callersRow) }, ...DIALECTS];
     const rows = dialects.flatMap(({ name: dialect, handlers = [] }) =>
-      handlers.map(({ match, read }) => ({ match: { ...ANY, ...match }, read, dialect, byScope: new Map() })),
+      handlers.map((handler) => ({ ...asCode(handler), dialect, byScope: new Map() })),
     );
     const sources = RECORD_KINDS.flatMap((kind) => lookupsOf(kind, () => true)).flatMap(({ sources }) => sources);
     this.planFor = planner(new Set([...rows.map(({ match }) => match.attribute), ...sources.map(keyOf)]), (has) => ({

@@ -34,6 +34,7 @@ const RULES: Partial<Record<string, Rule>> = {
   parent_cycle: { says: "has a span that is its own ancestor", valueIsSpan: true },
   conflicting_rows: { says: "has a span in several rows that disagree", valueIsSpan: true },
   dropped_attributes: { says: "has a span from which the SDK dropped attributes", valueIsSpan: true },
+  unfinished_span: { says: "has a span that had not ended when it was exported", valueIsSpan: true },
   dropped_events: { says: "has a span from which the SDK dropped events", valueIsSpan: true },
   unplaced_span: { says: "has a span that looks like agent work, and that no handler reads", valueIsSpan: true },
   missing_tool_span: { says: "has a model call that asked for a tool which has no span", valueIsSpan: true },
