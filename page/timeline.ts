@@ -62,6 +62,7 @@ export function timeline(session: PageSession, sessionAt: number): HTMLElement[]
       { class: "quiet" },
       sessionFacts(session),
       ` · ${start === undefined ? "from a step trace: the times are made up, and show only the order" : utc(start)}`,
+      (session.kept ?? []).map(([key, value]) => ` · ${key}: ${value}`),
     ),
     ...(calls.length < callCount
       ? [html("p", { class: "notice" }, `${figure(calls.length)} of its ${figure(callCount)} calls are shown.`)]

@@ -15,10 +15,13 @@ export class InputError extends OtelKgError {
   readonly line?: number;
   /** The message without its location. */
   readonly reason: string;
+  /** Lines to copy, such as a start for the project file. They end the message. */
+  readonly example: string[];
 
-  constructor(reason: string, { file, line }: Location = {}) {
+  constructor(reason: string, { file, line }: Location = {}, example: string[] = []) {
     const place = line === undefined ? file : `${file}:${line}`;
-    super(place === undefined ? reason : `${place}: ${reason}`);
+    super([place === undefined ? reason : `${place}: ${reason}`, ...example].join("\n"));
+    this.example = example;
     this.reason = reason;
     this.file = file;
     this.line = line;
@@ -26,7 +29,7 @@ export class InputError extends OtelKgError {
 
   /** This error if it has a location, and else the same at `location`. */
   at(location: Location): InputError {
-    return this.file === undefined ? new InputError(this.reason, location) : this;
+    return this.file === undefined ? new InputError(this.reason, location, this.example) : this;
   }
 }
 

@@ -7,7 +7,7 @@ export interface YamlFile {
   lineOf(path: PropertyKey[]): number | undefined;
 }
 
-export async function readYaml(source: Source): Promise<YamlFile> {
+export async function readYaml(source: Source, { mayBeEmpty = false } = {}): Promise<YamlFile> {
   const { file } = source;
   const { LineCounter, isNode, isMap, isScalar, parseDocument } = await import("yaml");
   const lines = new LineCounter();
@@ -19,7 +19,7 @@ export async function readYaml(source: Source): Promise<YamlFile> {
   const [error] = document.errors;
   const problem = error?.code === "MULTIPLE_DOCS" ? "a second document begins here" : error?.message;
   if (error) throw new InputError(`not valid YAML: ${problem}`, { file, line: lines.linePos(error.pos[0]).line });
-  if (document.contents === null) throw new InputError("the file is empty", { file });
+  if (document.contents === null && !mayBeEmpty) throw new InputError("the file is empty", { file });
 
   const lineOf = (path: PropertyKey[]): number | undefined => {
     const holder = document.getIn(path.slice(0, -1), true);

@@ -12,7 +12,7 @@ import type { ArgumentsOf, DataOf, ReducerName, Reduction } from "../pipeline/re
 import { progress, say } from "./output.ts";
 
 /** The options of every command that reads spans. */
-export interface InputFlags {
+export interface InputFlags extends Pick<NormalizeOptions, "handlers" | "keep"> {
   skipInvalid?: boolean;
   sessionKey?: string[];
   caseKey?: string;
@@ -34,6 +34,8 @@ export async function readWith<T>(
     if (++invalid <= ERRORS_SHOWN) say(`warning: left out ${error.message}`);
   };
   const input = await read(originsOf(files), {
+    handlers: flags.handlers,
+    keep: flags.keep,
     sessionKeys: flags.sessionKey,
     caseKey: flags.caseKey,
     scoreKey: flags.scoreKey,

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
-import { causeOf, OtelKgError } from "../base/errors.ts";
+import { causeOf, InputError, OtelKgError } from "../base/errors.ts";
 import { addAb } from "./commands/ab.ts";
 import { addBaseline } from "./commands/baseline.ts";
 import { addCheck } from "./commands/check.ts";
@@ -19,6 +19,7 @@ import { addTest } from "./commands/test.ts";
 import { addTurns } from "./commands/turns.ts";
 import { addVerify } from "./commands/verify.ts";
 import { addWorker } from "./commands/worker.ts";
+import { applyConfig, withConfigOption } from "./config.ts";
 import { EXIT } from "./exit.ts";
 import { outOfMemory } from "./memory/estimate.ts";
 import { leaveLastWords } from "./memory/watcher.ts";
@@ -51,6 +52,7 @@ for (const [heading, commands] of Object.entries(GROUPS)) {
   program.commandsGroup(heading);
   for (const add of commands) add(program);
 }
+for (const command of [program, ...program.commands]) withConfigOption(command);
 withExamples(program, "otel-kg verify spans.jsonl", "otel-kg diff spans.jsonl baseline.json");
 program.addHelpText("afterAll", "\nExit codes: 0 passed, 1 found something, 2 could not evaluate.");
 
@@ -60,10 +62,13 @@ const errorOutput = (reason: string): string =>
 program.hook("preSubcommand", (_, command) => {
   chosen = command;
 });
+program.hook("preAction", applyConfig);
 program.hook("preAction", () => leaveLastWords(errorOutput(outOfMemory())));
 
 function reasonOf(error: unknown): string {
   if (error instanceof CommanderError) return error.message.replace(/^error: /, "").replaceAll("\n", " ");
+  if (error instanceof InputError && error.example.length > 0)
+    return error.message.split(`\n${error.example[0]}\n`)[0] as string;
   if (error instanceof OtelKgError) return error.message;
   const isFull = (error as NodeJS.ErrnoException | undefined)?.code === "ERR_WORKER_OUT_OF_MEMORY";
   return isFull ? outOfMemory() : `stopped by an unexpected error: ${causeOf(error)}`;
@@ -80,6 +85,7 @@ export async function runProgram(): Promise<void> {
   } catch (error) {
     // Commander has printed its own message.
     if (!(error instanceof CommanderError)) say(reasonOf(error));
+    if (error instanceof InputError) for (const line of error.example) tell(`${line}\n`);
     process.exitCode = EXIT.couldNotEvaluate;
     await printError(errorOutput(reasonOf(error)));
   }

@@ -3,7 +3,7 @@ import { figure, quoted, shown } from "../base/text.ts";
 import { type Feature, PATH_END } from "./gate/features.ts";
 import type { KindName } from "./gate/kinds.ts";
 import type { Departure } from "./gate/table.ts";
-import { inWords, labelFor, partsOf } from "./labels.ts";
+import { inWords, labelFor, partsOf, SERVER } from "./labels.ts";
 import type { CheckName, Divergence } from "./result.ts";
 import type { Scope } from "./trial.ts";
 
@@ -70,7 +70,9 @@ const WORDINGS: Record<KindName, Wording> = {
   link: (feature, sizes) => [own(feature), `called by ${subjectOfScope(feature.agent)} ${inShare(sizes)}`],
   argument: (feature, sizes) => [
     own(feature),
-    `argument ${quoted(feature.other)} has ${sizes.now > sizes.before ? "another" : "its usual"} value ${inShare(sizes)}`,
+    feature.other === SERVER
+      ? `runs on ${sizes.now > sizes.before ? "another" : "its usual"} server ${inShare(sizes)}`
+      : `argument ${quoted(feature.other)} has ${sizes.now > sizes.before ? "another" : "its usual"} value ${inShare(sizes)}`,
   ],
   calls,
   attempts: calls,

@@ -4,6 +4,9 @@ import type { CallKind } from "../behaviour/run.ts";
 
 const DIGEST = / #[\da-f]{12}$/;
 
+/** In place of an argument's path, which is never empty. */
+export const SERVER = "";
+
 export function labelFor(kind: CallKind, name: string): string {
   return `${kind} ${name}`;
 }

@@ -8,7 +8,7 @@ import { hasUnorderedAgents } from "../behaviour/topology.ts";
 import { tokenTotals } from "../behaviour/totals.ts";
 import { type Unknown, unknownsOf } from "../behaviour/unknowns.ts";
 import type { ArgumentDigests } from "./arguments.ts";
-import { labelFor } from "./labels.ts";
+import { labelFor, SERVER } from "./labels.ts";
 
 /** An agent's name, or `null` for the top level of a session. */
 export type Scope = string | null;
@@ -27,6 +27,8 @@ export interface AgentWork {
   unrecovered?: string[];
 }
 
+type Argument = [label: string, path: string, digest: string];
+
 /** Sessions that did the same have equal behaviours. A refused model request that was made again is no part of one. */
 export interface Behaviour {
   agents: AgentWork[];
@@ -34,7 +36,8 @@ export interface Behaviour {
   handoffs?: [from: string, to: string, how: "stated" | "inferred"][];
   /** By label: the exchange of its first call, where that is not the first. */
   exchanges?: Record<string, number>;
-  arguments?: [label: string, path: string, digest: string][];
+  /** A tool's server counts as one, under the path `SERVER`. */
+  arguments?: Argument[];
   /** By label: calls that were interrupted, and tools that were asked for and have no span. */
   interrupted?: Record<string, number>;
   unanswered?: Record<string, number>;
@@ -206,11 +209,12 @@ export function trialOf(session: RunSession, digests: Map<RunCall, ArgumentDiges
       ),
     ),
     exchanges: laterExchanges(calls),
-    arguments: distinctSorted(
-      [...digests].flatMap(([call, { byPath }]) =>
-        byPath.map((each): [string, string, string] => [labelOfCall(call), ...each]),
-      ),
-    ),
+    arguments: distinctSorted([
+      ...[...digests].flatMap(([call, { byPath }]) => byPath.map((each): Argument => [labelOfCall(call), ...each])),
+      ...calls
+        .filter(({ node }) => typeof node.server === "string")
+        .map((call): Argument => [labelOfCall(call), SERVER, call.node.server as string]),
+    ]),
     interrupted: tally(calls, (call) =>
       call.kind === "tool" && call.node.interrupted ? labelOfCall(call) : undefined,
     ),

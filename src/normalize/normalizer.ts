@@ -9,6 +9,7 @@ import { describe } from "./describe.ts";
 import type { Handler } from "./handlers/handler.ts";
 import { type LabelKeys, LabelReader } from "./labels.ts";
 import { OTHER_NAMES } from "./name-counts.ts";
+import { Proposal } from "./proposal.ts";
 import { Dispatcher } from "./read/dispatch.ts";
 import { handlerSchema } from "./read/rows.ts";
 import { asCount } from "./read/values.ts";
@@ -46,10 +47,17 @@ const optionsSchema = z.strictObject({
   scoreKey: z.string().min(1).optional(),
   keep: z.array(z.string().min(1)).optional(),
   content: z.enum(["full", "none"]).optional(),
+  // The rest of a project file, so that one can be passed as it is.
+  ...{ shapes: z.unknown().optional(), rules: z.unknown().optional(), gate: z.unknown().optional() },
   invalidRows: z.int().nonnegative().optional(),
 });
 
-export function nothingRecognised(coverage: Coverage, isSelection = false, examples = coverage.skipped): InputError {
+export function nothingRecognised(
+  coverage: Coverage,
+  isSelection = false,
+  examples = coverage.skipped,
+  proposal: string[] = [],
+): InputError {
   if (coverage.spans === 0) return new InputError(isSelection ? "no session matches" : "there are no spans");
   const names = Object.keys(examples)
     .filter((name) => name !== OTHER_NAMES)
@@ -57,7 +65,10 @@ export function nothingRecognised(coverage: Coverage, isSelection = false, examp
   return new InputError(
     `none of the ${counted(coverage.spans, "span")} is recognised as an agent, model or tool call ` +
       `(they have names such as ${names.map(quoted).join(", ")}); ` +
-      "check that the agent framework is instrumented, or add a handler for these spans",
+      "check that the agent framework is instrumented, or add a handler for these spans to otel-kg.yaml" +
+      (proposal.length > 0 ? ". Here is a start:" : ""),
+    {},
+    proposal,
   );
 }
 
@@ -76,6 +87,8 @@ export class Normalizer {
   private readonly labelKeys: LabelKeys;
   private readonly dispatcher: Dispatcher;
   private readonly labels: LabelReader;
+  /** Only until a span is recognised. */
+  private proposal: Proposal | undefined = new Proposal();
   readonly counter = new CoverageCounter();
 
   constructor(options: NormalizeOptions = {}) {
@@ -90,6 +103,8 @@ export class Normalizer {
 
   entryOf(span: Span): SpanEntry {
     const { facts, wrapperOutcome, role, alone } = this.dispatcher.read(span);
+    if (facts) this.proposal = undefined;
+    this.proposal?.add(span);
     return {
       traceId: span.traceId,
       spanId: span.spanId,
@@ -138,8 +153,13 @@ export class Normalizer {
       if (next?.own) yield next.session;
       this.onSession?.(++count);
     }
-    if (!first && !this.shard)
-      throw nothingRecognised(this.coverage, this.selection !== undefined, this.counter.examples.toRecord()).at({
+    if (!this.shard && (!first || this.coverage.used === 0))
+      throw nothingRecognised(
+        this.coverage,
+        this.selection !== undefined,
+        this.counter.examples.toRecord(),
+        this.proposal?.lines(),
+      ).at({
         file: this.origin,
       });
     if (first?.own) yield { ...first.session, invalidRows: this.invalidRows };

@@ -27,12 +27,17 @@ export async function importHandlers(path: string): Promise<Handler[]> {
     throw new OptionsError(`${path} cannot be loaded (${causeOf(error)})`);
   });
   const handlers: Handler[] = [module.default ?? []].flat();
-  checkOptions(z.array(handlerSchema).min(1, "expected a handler or a list"), handlers, `the default export of ${path}`);
+  checkOptions(
+    z.array(handlerSchema).min(1, "expected a handler or a list"),
+    handlers,
+    `the default export of ${path}`,
+  );
   const digest = hash("sha256", bytes);
-  return handlers.map((handler, index): Imported =>
-    "kind" in handler
-      ? handler
-      : { match: handler.match, read: (span) => handler.read(span), origin: { path, digest, index } },
+  return handlers.map(
+    (handler, index): Imported =>
+      "kind" in handler
+        ? handler
+        : { match: handler.match, read: (span) => handler.read(span), origin: { path, digest, index } },
   );
 }
 
@@ -56,7 +61,9 @@ export function fromPortable(handlers: readonly PortableHandler[], modules: Modu
       const path = Object.hasOwn(modules, each.digest) ? modules[each.digest] : undefined;
       const handler = path === undefined ? undefined : (await importHandlers(path))[each.index];
       if (handler) return handler;
-      throw new OptionsError("the run needs a module of handlers that this worker lacks; give both the same project file");
+      throw new OptionsError(
+        "the run needs a module of handlers that this worker lacks; give both the same project file",
+      );
     }),
   );
 }

@@ -57,7 +57,7 @@ export function mergeShards(reports: ShardReport[]): Verification {
   const [earliest] = reports
     .filter(({ shard }) => shard.start !== undefined)
     .sort((a, b) => (a.shard.start as number) - (b.shard.start as number) || compareText(a.run_id, b.run_id));
-  if (!earliest) throw nothingRecognised(coverage);
+  if (!earliest || coverage.used === 0) throw nothingRecognised(coverage);
   const summary = new Summary();
   for (const { shard } of reports) summary.addData(shard.summary);
   return { report: joinReports(reports, earliest.run_id), strict, summary, coverage };

@@ -1,8 +1,10 @@
 /** Verifies an input of any size a few sessions at a time, whole or one shard of it. */
+
 import { OptionsError } from "../base/errors.ts";
 import { Summary, type SummaryData } from "../behaviour/summary.ts";
 import { keyOf } from "../graph/ids.ts";
 import type { Coverage } from "../normalize/coverage.ts";
+import { toPortable } from "../normalize/portable-handlers.ts";
 import type { Shard } from "../normalize/selection.ts";
 import { joinReports } from "../verify/join.ts";
 import type { VerifyReport } from "../verify/report.ts";
@@ -75,7 +77,10 @@ export async function verifyInput(
     predicate.value,
     object.termType === "BlankNode" ? "" : object.value,
   ]);
-  const job = keyOf(JSON.stringify([identity, options.sessionKeys, options.caseKey, options.scoreKey, strict, terms]));
+  const { sessionKeys, caseKey, scoreKey, keep, handlers } = options;
+  const job = keyOf(
+    JSON.stringify([identity, sessionKeys, caseKey, scoreKey, strict, terms, keep, toPortable(handlers)]),
+  );
   return {
     ...verification,
     shard: { ...shard, job, strict, start: earliest?.start, summary: summary.toData() },

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { OptionsError } from "../../base/errors.ts";
 import { assertOneStdin } from "../../pipeline/input.ts";
 import { rulesSheet } from "../../report/rules-sheet.ts";
 import { type InputFlags, reduceFiles } from "../input.ts";
@@ -13,10 +14,11 @@ import {
 import { printSheet } from "../output.ts";
 
 interface Flags extends InputFlags, FormatFlag {
-  rules: string;
+  rules?: string;
 }
 
 async function run(files: string[], flags: Flags): Promise<void> {
+  if (flags.rules === undefined) throw new OptionsError("give --rules FILE, or name the rules in otel-kg.yaml");
   assertOneStdin([...files, flags.rules]);
   const { readRules } = await import("../../evaluate/rules/file.ts");
   const { resultOf } = await import("../../evaluate/rules/check-rules.ts");
@@ -35,7 +37,7 @@ export function addCheck(program: Command): void {
     .command("check")
     .description("hold each session of a run to rules")
     .argument("<file...>", FILES_HELP)
-    .requiredOption("--rules <file>", "the rules, in YAML")
+    .option("--rules <file>", "the rules, in YAML (default: those of the project file)")
     .addOption(formatOption())
     .addOption(threadsOption())
     .action(run);

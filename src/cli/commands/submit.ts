@@ -44,6 +44,8 @@ async function run(query: string, flags: Flags): Promise<void> {
     queue,
     strict,
     shapes,
+    handlers: flags.handlers,
+    keep: flags.keep,
     sessionKeys,
     caseKey,
     scoreKey,

@@ -1,10 +1,11 @@
 import type { Command } from "commander";
+import type { WorkerOptions } from "../../connect/queue/worker.ts";
 import { parseNumber, queueOption, withExamples } from "../options.ts";
 import { say } from "../output.ts";
 
-async function run({ queue, stallSeconds }: { queue?: string; stallSeconds?: number }): Promise<void> {
+async function run({ queue, stallSeconds, handlers }: WorkerOptions): Promise<void> {
   const { startWorker } = await import("../../connect/queue/worker.ts");
-  const worker = await startWorker({ queue, stallSeconds, log: say });
+  const worker = await startWorker({ queue, stallSeconds, handlers, log: say });
   say("waiting for shards");
   await new Promise((stop) => {
     for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, stop);

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { OtelKgError } from "../../base/errors.ts";
+import { portableHandlerSchema } from "../../normalize/portable-handlers.ts";
 import { shardSchema } from "../../normalize/selection.ts";
 import { causeWithoutSecrets, importPeer, redisUrl } from "../peers.ts";
 import { storeOptionsSchema } from "../store/graph-store.ts";
@@ -15,6 +16,8 @@ export const jobSchema = z.strictObject({
   shard: shardSchema,
   strict: z.boolean().optional(),
   sessionKeys: z.array(z.string()).optional(),
+  keep: z.array(z.string()).optional(),
+  handlers: z.array(portableHandlerSchema).optional(),
   caseKey: name,
   scoreKey: name,
   /** Turtle text, which has a line end, and so is never taken for a path on the worker's machine. */

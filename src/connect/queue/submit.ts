@@ -4,6 +4,8 @@ import type { Job, Queue } from "bullmq";
 import * as z from "zod";
 import { checkOptions } from "../../base/check.ts";
 import { OptionsError, OtelKgError } from "../../base/errors.ts";
+import type { NormalizeOptions } from "../../normalize/normalizer.ts";
+import { toPortable } from "../../normalize/portable-handlers.ts";
 import { checkShardReport, mergeShards } from "../../pipeline/merge-shards.ts";
 import { assertShardable, type ShardReport, type Verification } from "../../pipeline/verify-input.ts";
 import { loadShapes, readShapes } from "../../verify/shacl/load-shapes.ts";
@@ -13,7 +15,9 @@ import type { StoreOptions } from "../store/graph-store.ts";
 import { answersTo, answerTo, QueueSilence, SILENCE_SECONDS } from "./answers.ts";
 import { connectQueue, DEFAULT_QUEUE, jobSchema, queueFailure } from "./job.ts";
 
-export interface SubmitOptions extends Pick<VerifyOptions, "strict" | "shapes"> {
+export interface SubmitOptions
+  extends Pick<VerifyOptions, "strict" | "shapes">,
+    Pick<NormalizeOptions, "handlers" | "keep"> {
   shards: number;
   queue?: string;
   sessionKeys?: string[];
@@ -79,6 +83,8 @@ export async function submitShards(source: ClickHouseQuery | string, options: Su
     onProgress: _,
     ...settings
   } = options;
+  const handlers = toPortable(options.handlers);
+  if (!handlers) throw new OptionsError("a function cannot be sent to a worker; name its module in the project file");
   const count = checkOptions(z.int().min(1).max(MAX_SHARDS), shards, "the number of shards");
   if (typeof source === "string" && !isQueryText(source))
     throw new OptionsError("workers read from ClickHouse, so give a query such as clickhouse:otel_traces?last=24h");
@@ -88,7 +94,17 @@ export async function submitShards(source: ClickHouseQuery | string, options: Su
   const run = randomUUID();
   const entries = Array.from({ length: count }, (_, at) => ({
     name: `shard ${at + 1}/${count}`,
-    data: checkOptions(jobSchema, { ...settings, query, shapes, shard: { index: at + 1, count } }, "submit"),
+    data: checkOptions(
+      jobSchema,
+      {
+        ...settings,
+        handlers: handlers.length > 0 ? handlers : undefined,
+        query,
+        shapes,
+        shard: { index: at + 1, count },
+      },
+      "submit",
+    ),
     // With an id of its own, a job that is sent again after a broken connection is added once.
     opts: { ...JOB_OPTIONS, jobId: `${run}-${at + 1}` },
   }));

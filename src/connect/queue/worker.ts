@@ -3,6 +3,9 @@ import type { Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import * as z from "zod";
 import { checkOptions } from "../../base/check.ts";
+import type { Handler } from "../../normalize/handlers/handler.ts";
+import { modulesOf } from "../../normalize/portable-handlers.ts";
+import { handlerSchema } from "../../normalize/read/rows.ts";
 import { clickHouseUrl } from "../clickhouse/read.ts";
 import { answerTo, SILENCE_SECONDS } from "./answers.ts";
 import { connectQueue, DEFAULT_QUEUE, queueFailure } from "./job.ts";
@@ -11,6 +14,8 @@ export interface WorkerOptions {
   queue?: string;
   /** After how long without a sign of life from its worker a shard goes to another. 30 by default. */
   stallSeconds?: number;
+  /** Those of `loadConfig`. A run may use the modules among them, and no other code. */
+  handlers?: readonly Handler[];
   /** Gets a line for each shard that starts, ends or fails, and for a broken connection. */
   log?: (line: string) => void;
 }
@@ -23,6 +28,7 @@ export interface ShardWorker {
 const optionsSchema = z.strictObject({
   queue: z.string().min(1).default(DEFAULT_QUEUE),
   stallSeconds: z.number().min(1).default(30),
+  handlers: z.array(handlerSchema).optional(),
   log: z.custom<WorkerOptions["log"]>((value) => typeof value === "function").optional(),
 });
 
@@ -62,6 +68,7 @@ export async function startWorker(options: WorkerOptions = {}): Promise<ShardWor
     connection,
     skipVersionCheck,
     useWorkerThreads: true,
+    workerThreadsOptions: { workerData: { modules: modulesOf(options.handlers) } },
     drainDelay: IDLE_SECONDS,
     ...timing,
   });

@@ -77,7 +77,7 @@ export function asCode(handler: Handler): CodeHandler {
   return { match, read };
 }
 
-/** A handler's failure is none of the row's, so no option leaves it out. Its message may quote recorded text. */
+/** A handler's failure is none of the row's, so `--skip-invalid` does not leave it out. */
 function failure(error: unknown, at: number, span: Span): Error {
   const where = `span ${span.spanId} (${quoted(safeSpanName(span.name))}) of trace ${span.traceId}`;
   return new InputError(`handler ${at + 1} failed on ${where}: ${causeOf(error)}`);

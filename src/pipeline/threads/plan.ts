@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { sum } from "../../base/collections.ts";
 import { MIB } from "../../base/limits.ts";
+import { toPortable } from "../../normalize/portable-handlers.ts";
 import { filesOfRun } from "../../spans/run-files.ts";
 import type { InputOptions, Origins } from "../input.ts";
 
@@ -19,7 +20,7 @@ export async function planThreads(
   options: InputOptions,
   wanted: number | undefined,
 ): Promise<Plan | undefined> {
-  if (!Array.isArray(origins) || wanted === 1 || options.handlers?.length || options.invalidRows) return undefined;
+  if (!Array.isArray(origins) || wanted === 1 || !toPortable(options.handlers) || options.invalidRows) return undefined;
   const files: Plan["files"] = [];
   for (const origin of origins) {
     for (const path of typeof origin === "string" ? await filesOfRun(origin) : [origin.file]) {

@@ -2,6 +2,7 @@ import { Tinypool } from "tinypool";
 import { sum } from "../../base/collections.ts";
 import { TextStore } from "../../base/text-store.ts";
 import { joinCoverage } from "../../normalize/coverage.ts";
+import { modulesOf, toPortable } from "../../normalize/portable-handlers.ts";
 import { inSessionOrder } from "../../normalize/session.ts";
 import type { InputOptions } from "../input.ts";
 import type { ArgumentsOf, DataOf, ReducerName, Reduction } from "../reducers/index.ts";
@@ -25,14 +26,15 @@ const sharedCounters = (count: number): Int32Array => new Int32Array(new SharedA
  */
 export async function reduceOnThreads<Name extends ReducerName>(
   { threads, files }: Plan,
-  { onInvalid, onProgress, shard, ...options }: InputOptions,
+  { onInvalid, onProgress, shard, handlers, ...options }: InputOptions,
   reducer: Name,
   args: ArgumentsOf<Name>,
 ): Promise<Reduction<DataOf<Name>> | undefined> {
   // The build puts this module into dist/chunks. A thread's temporary files must outlive it.
   const filename = new URL("../pipeline/threads/stages.js", import.meta.url).href;
   const pool = new Tinypool({ filename, minThreads: threads - 1, maxThreads: threads - 1, trackUnmanagedFds: false });
-  const common = { files, options, shard, reducer, args: args as never, sessions: newSessionMap() };
+  const portable = { handlers: toPortable(handlers) ?? [], modules: modulesOf(handlers) };
+  const common = { files, options, ...portable, shard, reducer, args: args as never, sessions: newSessionMap() };
   const temporary: Spilled[] = [];
 
   async function onAll<Each extends Stage>(name: Each, spilled: Spilled[]): Promise<ResultOf<Each>[]> {
@@ -65,6 +67,7 @@ export async function reduceOnThreads<Name extends ReducerName>(
       all.map((each) => each.data as DataOf<Name>),
       joinCoverage(all.map((each) => each.coverage)),
     ];
+    if (coverage.used === 0) return undefined;
     return earliest && { data, coverage, earliest, identity: sum(reads.map(({ rows }) => rows)) };
   } catch {
     return undefined;

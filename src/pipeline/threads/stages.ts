@@ -1,6 +1,7 @@
 /** What each thread does, the main one too. All finish a stage before any begins the next. */
 import type { Coverage } from "../../normalize/coverage.ts";
 import { type NormalizeOptions, Normalizer } from "../../normalize/normalizer.ts";
+import { fromPortable, type Modules, type PortableHandler } from "../../normalize/portable-handlers.ts";
 import type { Shard } from "../../normalize/selection.ts";
 import type { SessionPlace } from "../../normalize/session.ts";
 import type { SpanGroup } from "../../normalize/span-groups.ts";
@@ -14,6 +15,8 @@ import { claims, readShare } from "./ranges.ts";
 export interface Task {
   files: Plan["files"];
   options: NormalizeOptions;
+  handlers: PortableHandler[];
+  modules: Modules;
   shard: Shard | undefined;
   reducer: ReducerName;
   args: never;
@@ -39,7 +42,8 @@ function progress({ done, onProgress }: Task, own: number, of: "row" | "session"
 }
 
 export async function read(task: Task): Promise<{ spilled: Spilled; rows: number }> {
-  const [normalizer, spill] = [new Normalizer(task.options), new TraceSpill(task.sessions)];
+  const handlers = await fromPortable(task.handlers, task.modules);
+  const [normalizer, spill] = [new Normalizer({ ...task.options, handlers }), new TraceSpill(task.sessions)];
   let rows = 0;
   await readShare(task.files, task.counters, (span) => {
     spill.add(normalizer.entryOf(span));

@@ -39,6 +39,8 @@ export interface PageSession {
   name: string;
   /** Its application and case, and the names of what it calls, for searching. */
   keywords: string;
+  /** The attributes that the user asked to keep. */
+  kept?: [key: string, value: string][];
   /** Unix seconds. Absent where the times are made up. */
   start?: number;
   seconds?: number;

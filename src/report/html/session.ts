@@ -1,7 +1,7 @@
 /** One session as the page shows it. */
 import { groupBy } from "../../base/collections.ts";
 import { figure, labelOf, printable, shown } from "../../base/text.ts";
-import { numberIn, type RunCall, type RunSession, secondsOf, textIn } from "../../behaviour/run.ts";
+import { numberIn, type RunCall, type RunSession, secondsOf, textIn, textsIn } from "../../behaviour/run.ts";
 import { isAction, stagesOf } from "../../behaviour/stages.ts";
 import { tokenTotals } from "../../behaviour/totals.ts";
 import { cut, pageContent } from "./content.ts";
@@ -19,9 +19,16 @@ const FACTS = {
   reasoningTokenCount: "of these reasoning",
   agentRole: "role",
   phase: "phase",
+  server: "server",
   toolCallId: "call id",
   traceId: "trace",
 };
+
+function keptOf({ keptAttributes }: RunCall["node"]): [key: string, value: string][] {
+  return textsIn(keptAttributes)
+    .slice(0, 50)
+    .map((pair) => [shown(pair.slice(0, pair.indexOf("="))), shown(pair.slice(pair.indexOf("=") + 1))]);
+}
 
 const startOf = ({ node }: Pick<RunCall, "node">): number => numberIn(node.startTime) ?? 0;
 const endOf = ({ node }: RunCall): number => numberIn(node.endTime) ?? 0;
@@ -62,7 +69,13 @@ function toPageCall(call: RunCall, origin: number): Omit<PageCall, "depth"> {
       ...link("asked for by", requestedBy),
       ...takesOverFrom.flatMap(({ sender, stated }) => link(stated ? "takes over from" : "follows", sender, true)),
     ],
-    facts: facts.map(([key, label]) => [label, typeof node[key] === "number" ? figure(node[key]) : shown(node[key])]),
+    facts: [
+      ...facts.map(([key, label]): [string, string] => [
+        label,
+        typeof node[key] === "number" ? figure(node[key]) : shown(node[key]),
+      ]),
+      ...keptOf(node),
+    ],
     spanIds: [node.spanIds ?? node.spanId ?? []].flat().map(labelOf),
   };
 }
@@ -100,13 +113,18 @@ export function pageSession(session: RunSession, withContent: boolean): PageSess
     name: printable(textIn(node.sessionId) ?? "(no session)").slice(0, 200),
     keywords: [
       ...new Set(
-        [node.application, node.caseId, node.taskId, ...calls.map(({ name }) => name)].flatMap(
-          (word) => textIn(word) ?? [],
-        ),
+        [
+          node.application,
+          node.caseId,
+          node.taskId,
+          ...textsIn(node.keptAttributes).slice(0, 50),
+          ...calls.map(({ name }) => name),
+        ].flatMap((word) => textIn(word) ?? []),
       ),
     ]
       .map(shown)
       .join(" "),
+    kept: node.keptAttributes && keptOf(node),
     start: node.syntheticTimes ? undefined : startOf(session),
     seconds: secondsOf(session),
     tokens: tokens.measuredCalls > 0 ? tokens.total : undefined,
