@@ -1,4 +1,6 @@
 import { InputError, OptionsError } from "../base/errors.ts";
+import { isObject } from "../base/json.ts";
+import { isLogsTableRow, logsTableRows } from "../spans/log-row.ts";
 import type { SpanRow } from "../spans/row.ts";
 import { Span } from "../spans/span.ts";
 import type { Handler } from "./handlers/handler.ts";
@@ -16,7 +18,9 @@ function sessionsOf(normalizer: Normalizer, rows: Iterable<SpanRow>): Session[] 
   let index = 0;
   for (const row of rows) {
     try {
-      table.add(normalizer.entryOf(new Span(row)));
+      if (isObject(row) && isLogsTableRow(row))
+        for (const log of logsTableRows(row)) table.add(normalizer.entryOf(new Span(log())));
+      else table.add(normalizer.entryOf(new Span(row)));
     } catch (error) {
       throw error instanceof InputError ? new InputError(`spans[${index}]: ${error.reason}`) : error;
     }

@@ -3,11 +3,13 @@ import { checkOptions } from "../base/check.ts";
 import { InputError } from "../base/errors.ts";
 import { counted, quoted } from "../base/text.ts";
 import type { Kg } from "../graph/types.ts";
+import { isLogRow } from "../spans/log-row.ts";
 import type { Span } from "../spans/span.ts";
 import { type Coverage, CoverageCounter } from "./coverage.ts";
 import { describe } from "./describe.ts";
 import type { Handler } from "./handlers/handler.ts";
 import { type LabelKeys, LabelReader } from "./labels.ts";
+import { logEntryOf } from "./log-entry.ts";
 import { OTHER_NAMES } from "./name-counts.ts";
 import { Proposal } from "./proposal.ts";
 import { Dispatcher } from "./read/dispatch.ts";
@@ -16,7 +18,7 @@ import { asCount } from "./read/values.ts";
 import { isInShard, isSelected, type Selection, type Shard } from "./selection.ts";
 import { inSessionOrder, type Session, type SessionPlace, toSession } from "./session.ts";
 import { graphOf } from "./session-graph.ts";
-import type { SpanEntry } from "./span-entry.ts";
+import type { Entry } from "./span-entry.ts";
 import type { SpanGroup } from "./span-groups.ts";
 
 export interface NormalizeOptions {
@@ -84,6 +86,7 @@ export class Normalizer {
   onSession: ((sessions: number) => void) | undefined;
   /** Known once the sessions have been taken. */
   earliest: SessionPlace | undefined;
+  private readonly keepText: boolean;
   private readonly labelKeys: LabelKeys;
   private readonly dispatcher: Dispatcher;
   private readonly labels: LabelReader;
@@ -97,11 +100,13 @@ export class Normalizer {
     this.labelKeys = { caseKey: options.caseKey, scoreKey: options.scoreKey };
     this.dispatcher = new Dispatcher(handlers, sessionKeys, content === "full");
     this.labels = new LabelReader(this.labelKeys, content === "full", options.keep);
+    this.keepText = content === "full";
     this.invalidRows = invalidRows;
     this.counter.keepsNames = content === "full";
   }
 
-  entryOf(span: Span): SpanEntry {
+  entryOf(span: Span): Entry {
+    if (isLogRow(span.row)) return logEntryOf(span, span.row.Log, this.keepText);
     const { facts, wrapperOutcome, role, alone } = this.dispatcher.read(span);
     if (facts) this.proposal = undefined;
     this.proposal?.add(span);
@@ -122,6 +127,7 @@ export class Normalizer {
       role,
       alone,
       droppedEvents: (asCount(span.row.DroppedEventsCount) ?? 0) > 0,
+      unfinished: span.row.Unfinished === true,
       conflicting: false,
       repeats: 0,
       parent: undefined,

@@ -1,5 +1,6 @@
 import type { NodeProperties } from "../graph/types.ts";
 import type { Micros } from "../spans/time.ts";
+import type { LogEntry } from "./log-entry.ts";
 import type { SpanRecord, SpanRole } from "./read/dispatch.ts";
 import type { Facts } from "./read/facts.ts";
 import type { Outcome } from "./read/outcome.ts";
@@ -27,12 +28,21 @@ export interface SpanEntry {
   /** The SDK dropped some of its attributes, or of its events. */
   truncated: boolean;
   droppedEvents: boolean;
+  /** It was exported before it ended, and no finished copy has come. */
+  unfinished: boolean;
   conflicting: boolean;
   /** Its rows beyond the first. */
   repeats: number;
   /** Set once traces are resolved. */
   parent: SpanEntry | undefined;
   brokenParent: "missing" | "cycle" | undefined;
+}
+
+/** What a row is reduced to. */
+export type Entry = SpanEntry | LogEntry;
+
+export function isLogEntry(entry: Entry): entry is LogEntry {
+  return "logged" in entry;
 }
 
 export function endOf({ start, durationNanos }: SpanEntry): Micros {

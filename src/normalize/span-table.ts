@@ -1,6 +1,7 @@
 import { ensure } from "../base/collections.ts";
+import { joinLogs, type LogEntry } from "./log-entry.ts";
 import { settleWrappers } from "./read/wrappers.ts";
-import type { SpanEntry, Traces } from "./span-entry.ts";
+import { type Entry, isLogEntry, type SpanEntry, type Traces } from "./span-entry.ts";
 import { groupSpans, type SpanGroup } from "./span-groups.ts";
 
 /** All that the graph can read of a row. The scope is left out: containers differ in whether they keep it. */
@@ -35,29 +36,54 @@ function isPreferred(entry: SpanEntry, print: string, other: SpanEntry, otherPri
 /** The distinct spans, by trace. Which of two rows stays does not depend on their order. */
 export class SpanTable {
   private readonly traces: Traces = new Map();
+  /** By trace, then by span. */
+  private readonly logs = new Map<string, Map<string, LogEntry[]>>();
 
-  add(entry: SpanEntry): void {
+  add(entry: Entry): void {
+    if (isLogEntry(entry)) {
+      const ofTrace = ensure(this.logs, entry.traceId, () => new Map<string, LogEntry[]>());
+      ensure(ofTrace, entry.spanId, () => []).push(entry);
+      return;
+    }
     const trace = ensure(this.traces, entry.traceId, () => new Map());
     const known = trace.get(entry.spanId);
     trace.set(entry.spanId, known ? this.reconcile(entry, known) : entry);
   }
 
-  *entries(): Generator<SpanEntry> {
+  *entries(): Generator<Entry> {
+    for (const trace of this.logs.values()) for (const logs of trace.values()) yield* logs;
     for (const trace of this.traces.values()) yield* trace.values();
   }
 
   /** Gives up all spans. Each trace must be whole by now. */
   groups(): SpanGroup[] {
+    this.joinLogs();
     for (const trace of this.traces.values()) settleWrappers(trace);
     const groups = groupSpans(this.traces);
     this.traces.clear();
     return groups;
   }
 
+  /** Records whose span is not there, or is no call, are dropped. */
+  private joinLogs(): void {
+    for (const [traceId, ofTrace] of this.logs) {
+      for (const [spanId, logs] of ofTrace) {
+        const span = this.traces.get(traceId)?.get(spanId);
+        const facts = span?.facts ?? span?.alone?.facts;
+        if (facts) joinLogs(facts, logs);
+      }
+      this.logs.delete(traceId);
+    }
+  }
+
+  /** An unfinished row is an earlier state of its span: it yields to a finished one, and contradicts none. */
   private reconcile(entry: SpanEntry, known: SpanEntry): SpanEntry {
     const [print, knownPrint] = [fingerprint(entry), fingerprint(known)];
-    const kept = isPreferred(entry, print, known, knownPrint) ? entry : known;
-    kept.conflicting = entry.conflicting || known.conflicting || print !== knownPrint;
+    const wins =
+      entry.unfinished === known.unfinished ? isPreferred(entry, print, known, knownPrint) : known.unfinished;
+    const kept = wins ? entry : known;
+    const disagree = print !== knownPrint && !entry.unfinished && !known.unfinished;
+    kept.conflicting = entry.conflicting || known.conflicting || disagree;
     kept.repeats = entry.repeats + known.repeats + 1;
     return kept;
   }

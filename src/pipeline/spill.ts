@@ -6,7 +6,8 @@ import { crc32 } from "node:zlib";
 import { compareText, ensure } from "../base/collections.ts";
 import { MIB } from "../base/limits.ts";
 import { type StoredTexts, TextStore } from "../base/text-store.ts";
-import type { SpanEntry } from "../normalize/span-entry.ts";
+import type { LogEntry } from "../normalize/log-entry.ts";
+import { type Entry, isLogEntry, type SpanEntry } from "../normalize/span-entry.ts";
 import type { SpanGroup } from "../normalize/span-groups.ts";
 import { SpanTable } from "../normalize/span-table.ts";
 
@@ -67,9 +68,15 @@ export function newSessionMap(): Uint16Array {
 function pack(entry: SpanEntry): unknown[] {
   const { traceId, spanId, parentSpanId, name, service, start, durationNanos, session, application, facts } = entry;
   const { labels, wrapperOutcome, role, alone, truncated, droppedEvents, conflicting, repeats, brokenParent } = entry;
+  const { unfinished } = entry;
   const usual = [traceId, spanId, parentSpanId, name, service, start, durationNanos, session, application, facts];
   const isRare =
-    labels ?? wrapperOutcome ?? role ?? alone ?? brokenParent ?? (truncated || droppedEvents || repeats > 0);
+    labels ??
+    wrapperOutcome ??
+    role ??
+    alone ??
+    brokenParent ??
+    (truncated || unfinished || droppedEvents || repeats > 0);
   if (isRare)
     usual.push({
       labels,
@@ -78,6 +85,7 @@ function pack(entry: SpanEntry): unknown[] {
       alone,
       truncated,
       droppedEvents,
+      unfinished,
       conflicting,
       repeats,
       brokenParent,
@@ -104,6 +112,7 @@ function unpack(packed: never[]): SpanEntry {
     role: rare.role,
     alone: rare.alone,
     droppedEvents: rare.droppedEvents ?? false,
+    unfinished: rare.unfinished ?? false,
     conflicting: rare.conflicting ?? false,
     repeats: rare.repeats ?? 0,
     parent: undefined,
@@ -120,10 +129,15 @@ export class TraceSpill {
     this.sessions = sessions;
   }
 
-  add(entry: SpanEntry): void {
-    const { traceId, session } = entry;
+  add(entry: Entry): void {
+    const { traceId } = entry;
     if (traceId !== this.last.traceId) this.last = { traceId, bucket: crc32(traceId) % BUCKETS, session: undefined };
     const { bucket } = this.last;
+    if (isLogEntry(entry)) {
+      this.writer.add(bucket, entry);
+      return;
+    }
+    const { session } = entry;
     if (session !== undefined && session !== this.last.session) {
       const slot = crc32(session) % SESSION_SLOTS;
       const found = Atomics.compareExchange(this.sessions, slot, 0, bucket + 1);
@@ -148,7 +162,8 @@ export class SessionSpill {
   *wholeGroups(traces: Spilled[], buckets: Iterable<number>, sessions: Uint16Array): Generator<SpanGroup> {
     for (const bucket of buckets) {
       const table = new SpanTable();
-      for (const packed of readBucket<never[]>(traces, bucket)) table.add(unpack(packed));
+      for (const packed of readBucket<never[] | LogEntry>(traces, bucket))
+        table.add(Array.isArray(packed) ? unpack(packed) : packed);
       for (const group of table.groups()) {
         const { id, isTrace, spans } = group;
         if (isTrace || sessions[crc32(id) % SESSION_SLOTS] !== SEVERAL) yield group;
@@ -190,6 +205,12 @@ const ENTRY_SIZE = 700;
 /** Two bytes, and as much again for the copies that pass through on the way to the disk. */
 const CHARACTER_SIZE = 4;
 
+function charactersOf(entry: Entry): number {
+  if (isLogEntry(entry)) return entry.logged.length;
+  const facts = entry.facts ?? entry.alone?.facts;
+  return (facts?.input?.text?.length ?? 0) + (facts?.output?.text?.length ?? 0);
+}
+
 /** One thread's spans: in memory up to a budget in bytes, and past it on disk. */
 export class SpanStore {
   private table = new SpanTable();
@@ -200,12 +221,10 @@ export class SpanStore {
     this.budget = budget;
   }
 
-  add(entry: SpanEntry): void {
+  add(entry: Entry): void {
     (this.spill?.traces ?? this.table).add(entry);
     if (this.spill) return;
-    const facts = entry.facts ?? entry.alone?.facts;
-    this.budget -=
-      ENTRY_SIZE + CHARACTER_SIZE * ((facts?.input?.text?.length ?? 0) + (facts?.output?.text?.length ?? 0));
+    this.budget -= ENTRY_SIZE + CHARACTER_SIZE * charactersOf(entry);
     if (this.budget >= 0) return;
     const sessions = newSessionMap();
     this.spill = { traces: new TraceSpill(sessions), sessions };

@@ -4,7 +4,7 @@ import { type RecordKind, UNNAMED_AGENT } from "../handlers/handler.ts";
 import { isWrapperName } from "../handlers/index.ts";
 import { isFailedResult } from "./failed-result.ts";
 import { hasHiddenText } from "./hidden-text.ts";
-import type { HistoryReader } from "./histories.ts";
+import { HistoryReader } from "./histories.ts";
 import { type Outcome, readOutcome } from "./outcome.ts";
 import { argumentDigests, readConversation, readData, type Text, type ToolRequest, toText } from "./payload.ts";
 import { type ServerTool, serverToolsIn } from "./server-tools.ts";
@@ -64,6 +64,29 @@ function addContent(facts: Facts, fields: Partial<Fields>, histories: HistoryRea
   facts.arguments = argumentDigests(input);
   facts.toolCallId ??= input.toolCallId ?? output.toolCallId;
   return !fields.verbatim && (output.failed === true || isFailedResult(fields.output));
+}
+
+/** Where a span records its instructions and no messages, its input is those alone. */
+function isOnlyPrompt({ input, systemPromptDigest }: Facts): boolean {
+  return input !== undefined && Buffer.from(input.digest, "base64").toString("hex", 0, 6) === systemPromptDigest;
+}
+
+/** Adds content that was recorded apart from the span. What the span itself records stays. */
+export function addMissingContent(facts: Facts, fields: Partial<Fields>, keepText: boolean): void {
+  const more: Facts = { kind: facts.kind, instrumentation: facts.instrumentation, outcome: facts.outcome };
+  const failed = addContent(more, fields, new HistoryReader(keepText));
+  const fill = <Key extends keyof Facts>(key: Key): void => {
+    if (more[key] !== undefined) facts[key] ??= more[key];
+  };
+  if (more.input && (!facts.input || isOnlyPrompt(facts))) {
+    facts.input = more.input;
+    fill("arguments");
+  }
+  if (more.output && !facts.output) {
+    facts.output = more.output;
+    if (failed && facts.outcome.success) facts.outcome = { success: false };
+  }
+  for (const key of ["requests", "serverTools", "systemPromptDigest", "toolCallId"] as const) fill(key);
 }
 
 function nameOf(

@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from "../../base/json.ts";
+import { isLogsTableRow, logsTableRows } from "../log-row.ts";
 import type { SpanRow } from "../row.ts";
 import type { Container } from "./container.ts";
 
@@ -13,10 +14,11 @@ function losesAttributes(attributes: unknown): boolean {
   return false;
 }
 
-/** Rows of `otel_traces`: JSONEachRow, an array, or `FORMAT JSON`. */
+/** Rows of `otel_traces` and `otel_logs`: JSONEachRow, an array, or `FORMAT JSON`. */
 export const clickhouse: Container = {
   lists: ["data"],
   recognises: (record) => "SpanId" in record || "TraceId" in record || "SpanName" in record,
-  isLossy: ({ Timestamp, SpanAttributes }) => isRounded(Timestamp) || losesAttributes(SpanAttributes),
-  rows: (record) => [() => record as SpanRow],
+  isLossy: ({ Timestamp, SpanAttributes, LogAttributes }) =>
+    isRounded(Timestamp) || losesAttributes(SpanAttributes ?? LogAttributes),
+  rows: (record) => (isLogsTableRow(record) ? logsTableRows(record) : [() => record as SpanRow]),
 };
