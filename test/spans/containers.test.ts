@@ -81,9 +81,6 @@ describe("OTLP/JSON", () => {
     await expect(load(content)).rejects.toThrow("spans.txt:3: not a valid OTLP span: endTimeUnixNano is missing");
     expect(await load(content, { onInvalid: () => {} })).toHaveLength(rows.length - 1);
   });
-
-  test("logs and metrics are named as such", async () => {
-  });
 });
 
 test("Jaeger: a bare trace, ids without leading zeros, and a link that is no parent", async () => {
