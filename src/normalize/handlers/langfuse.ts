@@ -1,10 +1,12 @@
 /** Langfuse's SDKs. They mark a failure with a level, and leave the span's status unset. */
 import type { Span } from "../../spans/span.ts";
+import { readRequest, readResponse } from "../read/exchange.ts";
 import {
   type Dialect,
   EVALUATOR,
   embedding,
   type FieldSource,
+  from,
   GUARDRAIL,
   json,
   type Reading,
@@ -12,6 +14,7 @@ import {
 } from "./handler.ts";
 
 const INPUT = "langfuse.observation.input";
+const OUTPUT = "langfuse.observation.output";
 const MODEL = "langfuse.observation.model.name";
 
 function success({ attributes }: Span): false | undefined {
@@ -28,6 +31,11 @@ function byType(span: Span): Reading {
   return { ...(type === "evaluator" ? EVALUATOR : WRAPPER), success: success(span) };
 }
 
+/** Langfuse renames a span after its `logfire.msg`, which hides the name that Pydantic AI's older agent spans go by. */
+function renamedAgent({ name, attributes }: Span): Reading | undefined {
+  return name === attributes["logfire.msg"] ? { kind: "agent", name: attributes.agent_name } : undefined;
+}
+
 /** Each integration has its own keys. The total tells whether the parts are counted apart. */
 function tokens(...keys: string[]): FieldSource[] {
   return keys.map((key) => json("langfuse.observation.usage_details", ...key.split(".")));
@@ -35,22 +43,29 @@ function tokens(...keys: string[]): FieldSource[] {
 
 export const langfuse: Dialect = {
   name: "langfuse",
-  handlers: [{ match: { attribute: "langfuse.observation.type" }, read: byType }],
+  handlers: [
+    { match: { suffix: " run", attribute: "agent_name" }, read: renamedAgent },
+    { match: { attribute: "langfuse.observation.type" }, read: byType },
+  ],
   fields: {
     call: {
       success: [success],
       errorMessage: ["langfuse.observation.status_message"],
       input: [INPUT],
-      output: ["langfuse.observation.output"],
+      output: [OUTPUT],
     },
     processing: {
+      model: [MODEL],
       inputTokens: tokens("input", "input_tokens", "prompt_tokens"),
       totalTokens: tokens("total", "total_tokens"),
     },
     llm: {
       responseModel: [MODEL],
-      // The messages stand alone, or beside the tools that the model may call.
-      input: [json(INPUT, "messages")],
+      temperature: [json("langfuse.observation.model.parameters", "temperature")],
+      instructions: [from(INPUT, (request) => readRequest(request).instructions)],
+      input: [from(INPUT, (request) => readRequest(request).input)],
+      output: [from(OUTPUT, (response) => readResponse(response).output)],
+      finishReason: [from(OUTPUT, (response) => readResponse(response).finishReason)],
       inputTokens: tokens("input", "input_tokens", "prompt_tokens"),
       outputTokens: tokens("output", "output_tokens", "completion_tokens"),
       totalTokens: tokens("total", "total_tokens"),

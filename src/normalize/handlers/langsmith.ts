@@ -1,44 +1,60 @@
-/** LangSmith's OpenTelemetry export. Its model and tool spans follow the GenAI conventions, but hold LangChain's own JSON. */
-import { dig } from "../../base/json.ts";
+/** LangSmith's runs and its OpenTelemetry export. Model and tool spans follow the GenAI conventions, but hold their client's own JSON. */
+import { isObject } from "../../base/json.ts";
 import type { Span } from "../../spans/span.ts";
+import { readCounts, readRequest, readResponse } from "../read/exchange.ts";
 import { asJson } from "../read/values.ts";
 import { type Dialect, embedding, type FieldSource, from, type Reading, WRAPPER } from "./handler.ts";
 
-function byKind({ attributes }: Span): Reading | undefined {
-  const kind = attributes["langsmith.span.kind"];
+const KIND = "langsmith.span.kind";
+
+/** The attributes come first where they and the recorded exchange both tell something. */
+function modelCall({ attributes }: Span): Reading {
+  const { name, temperature, ...request } = readRequest(attributes["gen_ai.prompt"]);
+  const { usage, ...response } = readResponse(attributes["gen_ai.completion"]);
+  const counts = readCounts(attributes["langsmith.metadata.usage_metadata"] ?? usage);
+  return {
+    kind: "llm",
+    ...request,
+    ...response,
+    ...counts,
+    name: attributes["gen_ai.request.model"] ?? name,
+    temperature: attributes["gen_ai.request.temperature"] ?? temperature,
+    inputTokens: attributes["gen_ai.usage.input_tokens"] ?? counts.inputTokens,
+    outputTokens: attributes["gen_ai.usage.output_tokens"] ?? counts.outputTokens,
+    totalTokens: attributes["gen_ai.usage.total_tokens"] ?? counts.totalTokens,
+  };
+}
+
+function byKind(span: Span): Reading | undefined {
+  const kind = span.attributes[KIND];
+  if (kind === "llm") return modelCall(span);
   if (kind === "retriever") return { kind: "processing", name: "retrieval" };
   if (kind === "embedding") return embedding();
   // A prompt template has the operation `chat`.
   return kind === "chain" || kind === "prompt" || kind === "parser" ? WRAPPER : undefined;
 }
 
-function within(key: string, ...path: (string | number)[]): FieldSource {
-  return from("langsmith.span.kind", (kind, { attributes }) => kind && dig(asJson(attributes[key]), ...path));
+/** Inputs and outputs are always objects, so a value that is none stands alone under one of `keys`. */
+function content(attribute: string, ...keys: string[]): FieldSource[] {
+  const read = (kind: unknown, { attributes }: Span): unknown => {
+    const value = kind && (asJson(attributes[attribute]) ?? attributes[attribute]);
+    if (!isObject(value)) return value;
+    const [only = "", ...others] = Object.keys(value);
+    return others.length === 0 && keys.includes(only) ? value[only] : value;
+  };
+  return [from(KIND, read)];
 }
 
-const prompt = (...path: (string | number)[]): FieldSource => within("gen_ai.prompt", ...path);
-const completion = (...path: (string | number)[]): FieldSource => within("gen_ai.completion", ...path);
-
-/** LangChain records a batch of conversations, and a wrapped client one. */
-const conversation = from("langsmith.span.kind", (kind, { attributes }) => {
-  const messages = kind && dig(asJson(attributes["gen_ai.prompt"]), "messages");
-  return Array.isArray(messages) ? messages.flat() : undefined;
-});
+const input = content("gen_ai.prompt", "input");
+const output = content("gen_ai.completion", "output", "outputs");
 
 export const langSmith: Dialect = {
   name: "langsmith",
-  handlers: [{ match: { attribute: "langsmith.span.kind" }, read: byKind }],
+  handlers: [{ match: { attribute: KIND }, read: byKind }],
   fields: {
-    llm: {
-      input: [conversation],
-      output: [completion("generations", 0, 0, "message"), completion()],
-      finishReason: [completion("generations", 0, 0, "generation_info", "finish_reason")],
-    },
-    tool: {
-      name: ["langsmith.trace.name"],
-      input: [prompt("input"), prompt()],
-      output: [completion("output"), completion()],
-    },
+    llm: { input, output },
+    tool: { name: ["langsmith.trace.name"], input, output },
+    processing: { input, output },
   },
-  sessionKeys: ["langsmith.metadata.session_id", "langsmith.metadata.thread_id"],
+  sessionKeys: ["langsmith.metadata.session_id", "langsmith.metadata.thread_id", "langsmith.metadata.conversation_id"],
 };
