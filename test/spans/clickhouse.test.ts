@@ -105,7 +105,7 @@ describe("bad input is refused with its file, line and cause", () => {
     [`[\n${first},\n${second}`, 3, /cut short/],
     [`[\n${first},\n${second.slice(0, 90)}`, 3, /cut short/],
     [JSON.stringify({ data: rows }).slice(0, -1), 1, /cut short/],
-    [`${first}\n{"level": "info"}\n`, 2, /not a span.*"level".*FORMAT JSONEachRow/],
+    [`${first}\n{"level": "info"}\n`, 2, /not a span, but a log line; .*otel-kg record/],
     [JSON.stringify({ data: [["t1", "a1"]] }), 1, /JSONCompact/],
     [withRow({ SpanId: undefined }), 2, /SpanId is missing/],
     [withRow({ Timestamp: "01/02/2026 10:00" }), 2, /Timestamp "01\/02\/2026 10:00" is not/],

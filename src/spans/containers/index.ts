@@ -3,7 +3,8 @@ import type { Container } from "./container.ts";
 import { jaeger } from "./jaeger.ts";
 import { otlp } from "./otlp.ts";
 import { PLATFORMS } from "./platforms/index.ts";
-import { pythonConsole } from "./python-console.ts";
+import { plainSpans } from "./plain/index.ts";
+import { zipkin } from "./zipkin.ts";
 import { OTHER_SIGNALS } from "./signals.ts";
 import { stepTraces } from "./steps.ts";
 
@@ -13,6 +14,7 @@ export const CONTAINERS: readonly Container[] = [
   ...OTHER_SIGNALS,
   ...PLATFORMS,
   jaeger,
-  pythonConsole,
+  zipkin,
+  plainSpans,
   stepTraces,
 ];

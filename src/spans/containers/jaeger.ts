@@ -5,6 +5,7 @@ import { makeRow } from "../make-row.ts";
 import type { Attributes, SpanRow } from "../row.ts";
 import type { Container } from "./container.ts";
 import { anyList, anyObject, id, listOf, optionalText, wholeNumber } from "./schema.ts";
+import { partsInTags, textOf } from "./tags.ts";
 
 const traceSchema = z.object({ spans: anyList, processes: anyObject });
 const spanSchema = z.object({
@@ -27,10 +28,7 @@ function fromTags(tags: unknown): Attributes {
 }
 
 const nanosOf = (micros: string | number): bigint => BigInt(micros) * 1000n;
-const countOf = (value: unknown): number => (typeof value === "object" ? 0 : Number(value));
-const textOf = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
 
-/** Jaeger has no place for status, kind and scope, so OpenTelemetry's exporters put them in tags. */
 function toRow(value: unknown, processes: JsonObject): SpanRow {
   const span = checkInput(spanSchema, value, "Jaeger span");
   const tags = fromTags(span.tags);
@@ -44,17 +42,11 @@ function toRow(value: unknown, processes: JsonObject): SpanRow {
     spanId: span.spanID,
     parentSpanId: parent?.spanID ?? span.parentSpanID,
     name: span.operationName,
-    kind: tags["span.kind"],
-    status: tags["otel.status_code"] ?? (tags.error === true || tags.error === "true" ? "Error" : undefined),
-    statusMessage: textOf(tags["otel.status_description"]),
+    ...partsInTags(tags),
     start: nanosOf(span.startTime),
     end: nanosOf(span.startTime) + nanosOf(span.duration),
-    scope: textOf(tags["otel.scope.name"] ?? tags["otel.library.name"]),
-    scopeVersion: textOf(tags["otel.scope.version"] ?? tags["otel.library.version"]),
     resource: isObject(process) ? { ...fromTags(process.tags), "service.name": process.serviceName } : {},
     attributes: tags,
-    droppedAttributes: countOf(tags["otel.dropped_attributes_count"]),
-    droppedEvents: countOf(tags["otel.dropped_events_count"]),
     events: (span.logs ?? []).map(({ timestamp, fields }) => {
       const { event, ...attributes } = fromTags(fields);
       return { time: timestamp ? nanosOf(timestamp) : undefined, name: textOf(event) ?? "", attributes };

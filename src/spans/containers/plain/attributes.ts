@@ -1,0 +1,66 @@
+/** Attributes in the forms that plain spans have them. */
+import { InputError } from "../../../base/errors.ts";
+import { isObject, type JsonObject, parseIfJson } from "../../../base/json.ts";
+import { MAX_NESTING, TOO_DEEP } from "../../../base/limits.ts";
+import type { Attributes } from "../../row.ts";
+import { fieldsOf, first } from "./fields.ts";
+
+/** Databases keep a list or a map as JSON text. */
+export const unquoted = (value: unknown): unknown =>
+  typeof value === "string" ? (parseIfJson(value) ?? value) : value;
+
+/** The value in OTLP's `AnyValue` in either case, or in Go's `{ Type, Value }`. */
+function untyped(value: unknown, depth: number): unknown {
+  if (!isObject(value)) return value;
+  if (depth > MAX_NESTING) throw new InputError(TOO_DEEP);
+  const fields = fieldsOf(value);
+  const [list, map, integer] = ["arrayvalue", "kvlistvalue", "intvalue"].map((key) => fields.get(key));
+  if (isObject(list)) return [list.values ?? []].flat().map((item) => untyped(item, depth + 1));
+  if (isObject(map)) return fromPairs([map.values ?? []].flat(), depth + 1);
+  if (typeof integer === "string" && /^-?\d{1,15}$/.test(integer)) return Number(integer);
+  return integer ?? first(fields, ["stringvalue", "boolvalue", "doublevalue", "bytesvalue", "value"]);
+}
+
+/** From `[key, value]` or `{ key, value }`. Any other member makes it no list of attributes. */
+function fromPairs(list: unknown[], depth: number): Attributes | undefined {
+  const entries: [string, unknown][] = [];
+  for (const pair of list) {
+    const [key, value] = isObject(pair)
+      ? [pair.key ?? pair.Key, untyped(pair.value ?? pair.Value, depth)]
+      : Array.isArray(pair)
+        ? pair
+        : [];
+    if (typeof key !== "string") return undefined;
+    entries.push([key, value]);
+  }
+  return Object.fromEntries(entries);
+}
+
+/** Phoenix gathers `a.0.b` and `a.1.b` into a list of objects. The list stays too, as it may be a structured value. */
+function addIndexedKeys(entries: [string, unknown][], key: string, value: unknown, depth: number): void {
+  if (typeof value !== "object" || value === null) return;
+  if (depth > MAX_NESTING) throw new InputError(TOO_DEEP);
+  const isList = Array.isArray(value);
+  for (const [name, member] of Object.entries(value)) {
+    if (isList && isObject(member)) entries.push([`${key}.${name}`, member]);
+    addIndexedKeys(entries, `${key}.${name}`, member, depth + 1);
+  }
+}
+
+/** From an object, a list of pairs, or either as JSON text. Anything else gives `undefined`. */
+export function toAttributes(written: unknown): Attributes | undefined {
+  const value = unquoted(written);
+  const object = Array.isArray(value) ? fromPairs(value, 0) : value;
+  if (!isObject(object)) return undefined;
+  // A table has a null in each column that this span lacks.
+  const entries = Object.entries(object).filter(([, member]) => member !== null && member !== undefined);
+  for (const key in object) addIndexedKeys(entries, key, object[key], 0);
+  return Object.fromEntries(entries);
+}
+
+/** The attributes that a table has as columns, such as `attributes.llm.model_name`. */
+export function columnsUnder(prefix: string, record: JsonObject): Attributes | undefined {
+  const keys = Object.keys(record).filter((key) => key.startsWith(prefix));
+  if (keys.length === 0) return undefined;
+  return toAttributes(Object.fromEntries(keys.map((key) => [key.slice(prefix.length), record[key]])));
+}
