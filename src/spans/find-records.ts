@@ -36,7 +36,7 @@ const fromText = (text: string): unknown =>
 
 /** Deep in a wrapper's own data, a key as common as `data` promises nothing. */
 const isListOfRecords = (key: string, value: unknown, depth: number): boolean =>
-  Array.isArray(value) && (/spans$/i.test(key) || (depth <= 1 && LIST_KEYS.includes(key)));
+  Array.isArray(value) && (/spans$/i.test(key) || (depth <= (value.length === 0 ? 1 : 0) && LIST_KEYS.includes(key)));
 
 const isGraph = (value: JsonObject): boolean =>
   ("nodes" in value && "edges" in value) || "node_type" in value || "@context" in value;
@@ -59,7 +59,8 @@ function search(value: unknown, found: Found[], around: Surroundings, depth: num
 /** Every member of a list of records must be one, so that a broken span is never passed over. */
 function searchList(list: unknown[], found: Found[], around: Surroundings, depth: number): boolean {
   // A row of bare values is one fault, not one for each value.
-  const isCell = (item: unknown): boolean => typeof item === "number" || (typeof item === "string" && !OPENS.test(item));
+  const isCell = (item: unknown): boolean =>
+    typeof item === "number" || (typeof item === "string" && !OPENS.test(item));
   if (isCell(list[0]) && !list.some((item) => isObject(item) && containerOf(item))) {
     found.push({ record: list });
     return false;

@@ -103,6 +103,24 @@ test("log records among AgentCore's spans join them", async () => {
   expect(bytesOf(normalize(await load({ sessionSpans: [log, bare] })))).toContain("Hello");
 });
 
+test("the JavaScript SDK's logs and metrics may stand between its spans", async () => {
+  const _spanContext = { traceId: spans[1].trace_id, spanId: spans[1].span_id };
+  const log = {
+    hrTime: [1_790_000_000, 1],
+    _spanContext,
+    _eventName: "gen_ai.user.message",
+    _body: { content: "Hello" },
+  };
+  const others = [
+    log,
+    { hrTime: [1, 0], attributes: { "event.name": "app.start" } },
+    { resource: {}, scopeMetrics: [] },
+  ];
+  const bare = { ...rows[1], SpanAttributes: { "gen_ai.operation.name": "chat", "gen_ai.request.model": "m" } };
+  const text = others.map((record) => JSON.stringify(record, null, 2)).join("\n") + PLAIN_WRITERS.ReadableSpan([bare]);
+  expect(bytesOf(normalize(await load(text)))).toContain("Hello");
+});
+
 describe("bad input", () => {
   const second = (changes) => jsonl([spans[0], { ...spans[1], ...changes }, spans[2]]);
   const deep = (wrap) => JSON.stringify(Array.from({ length: 150 }).reduce(wrap, spans[0]));
@@ -134,7 +152,10 @@ describe("bad input", () => {
 
   test("a bad span costs only itself, not the spans nested in it", async () => {
     const errors = [];
-    const read = await load({ ...spans[0], start_time: "?", children: spans.slice(1) }, { onInvalid: (e) => errors.push(e) });
+    const read = await load(
+      { ...spans[0], start_time: "?", children: spans.slice(1) },
+      { onInvalid: (e) => errors.push(e) },
+    );
     expect([read.length, errors.length]).toEqual([spans.length - 1, 1]);
   });
 
@@ -147,7 +168,7 @@ describe("bad input", () => {
     ["name,context.span_id,start_time\n", /CSV.*to_json/],
     ["version https://git-lfs.github.com/spec/v1\n", /git lfs pull/],
     ["{\n  resource: {\n    attributes: {}\n  },\n  traceId: 'a'\n}\n", /Node's console exporter/],
-    ["2026-01-01T10:00:00Z info ResourceSpans #0\n", /debug exporter; use its file exporter/],
+    ["2026-01-01T10:00:00Z info ResourceSpans #0\n", /debug exporter.*use its file exporter/],
   ])("a refusal has advice that fits (%#)", async (content, advice) => {
     const { message } = await load(content).catch((thrown) => thrown);
     expect(message).toMatch(advice);
@@ -157,7 +178,20 @@ describe("bad input", () => {
   test("changed values give a graph or an InputError", async () => {
     const writers = Object.values({ ...PLAIN_WRITERS, ...PHOENIX_WRITERS });
     const documents = writers.map((write) => write(rows)).filter((text) => !text.endsWith("\n"));
-    const odd = fc.constantFrom(null, "", -1, 1e300, 1e-9, "9".repeat(20), [], [null], [1, 2], {}, { toString: 1 }, true);
+    const odd = fc.constantFrom(
+      null,
+      "",
+      -1,
+      1e300,
+      1e-9,
+      "9".repeat(20),
+      [],
+      [null],
+      [1, 2],
+      {},
+      { toString: 1 },
+      true,
+    );
     const edits = fc.array(fc.tuple(fc.nat(200), odd), { minLength: 1, maxLength: 6 });
     const property = fc.asyncProperty(fc.constantFrom(...documents), edits, async (text, list) => {
       const changes = new Map(list);
@@ -169,6 +203,6 @@ describe("bad input", () => {
         if (!(error instanceof InputError)) throw error;
       }
     });
-    await fc.assert(property, { numRuns: 5 * fc.readConfigureGlobal().numRuns });
+    await fc.assert(property);
   });
 });

@@ -43,7 +43,12 @@ const tree = (rows, key, parent = "") =>
     .filter((row) => row.ParentSpanId === parent)
     .map((row) => {
       const { trace_id, parent_span_id, start_time, end_time, ...span } = snakeSpan(row);
-      return { ...span, timestamp: start_time, duration: `PT${row.Duration / 1e9}S`, [key]: tree(rows, key, row.SpanId) };
+      return {
+        ...span,
+        timestamp: start_time,
+        duration: `PT${row.Duration / 1e9}S`,
+        [key]: tree(rows, key, row.SpanId),
+      };
     });
 
 const readableSpan = (row) => ({
@@ -111,7 +116,12 @@ const context = (row) => ({ trace_id: row.TraceId, span_id: row.SpanId });
 function phoenixTable(rows) {
   const columns = rows.map((row) => prefixed("attributes.", nested(row.SpanAttributes)));
   const empty = Object.fromEntries(columns.flatMap(Object.keys).map((key) => [key, null]));
-  return rows.map((row, at) => ({ ...phoenixSpan(row), ...prefixed("context.", context(row)), ...empty, ...columns[at] }));
+  return rows.map((row, at) => ({
+    ...phoenixSpan(row),
+    ...prefixed("context.", context(row)),
+    ...empty,
+    ...columns[at],
+  }));
 }
 
 const tags = (row) => ({ ...row.SpanAttributes, "otel.scope.name": row.ScopeName });
@@ -127,7 +137,8 @@ export const zipkinSpan = (row) => ({
   tags: { ...tags(row), error: row.StatusMessage },
 });
 
-const typedPairs = (attributes) => Object.entries(attributes).map(([key, text]) => ({ key, value: { string_value: text } }));
+const typedPairs = (attributes) =>
+  Object.entries(attributes).map(([key, text]) => ({ key, value: { string_value: text } }));
 
 const otlpSnakeSpan = (row) => {
   const { start_time, end_time, resource_attributes, scope_name, ...span } = snakeSpan(row);
