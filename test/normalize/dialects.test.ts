@@ -12,22 +12,37 @@ import { agent, chat, failed, genAi, span, usage } from "../support/spans.ts";
 const ALL = Object.keys(DIALECTS);
 const WITH_CONTENT = ALL.filter((dialect) => dialect !== "Claude Code");
 
+/** What a dialect has no place for. */
+const UNRECORDED = {
+  Monocle: ["cache"],
+  "Prompt flow": ["provider"],
+  "Semantic Kernel": ["cache"],
+  LiveKit: ["finishReason"],
+  "Gemini CLI": ["provider", "finishReason", "cache"],
+};
+
+// To the diff, cache hits that go unrecorded are lost.
+const WITH_CACHE = ALL.filter((dialect) => !UNRECORDED[dialect]?.includes("cache"));
+
 test.each([
-  [ALL, false],
-  [WITH_CONTENT, true],
-])("one run in each dialect and each container passes the diff pair by pair (%#)", async (dialects, subAgent) => {
-  const graphs = [];
+  [ALL, { cached: 0 }],
+  [WITH_CACHE, {}],
+  [WITH_CONTENT, { cached: 0, subAgent: true }],
+])("one run in each dialect and each container passes the diff pair by pair (%#)", async (dialects, options) => {
+  // Equal graphs are compared once.
+  const distinct = new Map();
   for (const dialect of dialects) {
     for (const container of CONTAINERS) {
-      const graph = normalize(await loadOtelExport(file(written(container, runIn(dialect, { subAgent })))));
-      expect(await codes(graph), `${dialect} in ${container}`).toEqual([]);
-      graphs.push([`${dialect} in ${container}`, graph]);
+      const graph = normalize(await loadOtelExport(file(written(container, runIn(dialect, options)))));
+      distinct.set(bytesOf(graph), [`${dialect} in ${container}`, graph]);
     }
   }
+  const graphs = [...distinct.values()];
+  for (const [name, graph] of graphs) expect(await codes(graph), name).toEqual([]);
   expect(compareKg(graphs[0][1], graphs[0][1]).reference_stats).toMatchObject({
     tools: { book: 1, forecast: 2 },
     failed_calls: 1,
-    input_tokens: subAgent ? 280 : 250,
+    input_tokens: options.subAgent ? 280 : 250,
   });
   for (const [name, graph] of graphs) {
     const differing = graphs.filter(([, other]) => !compareKg(graph, other, { tokenTolerance: 0 }).passed);
@@ -41,10 +56,15 @@ test.each([
 test.each(WITH_CONTENT)("%s gives provider, finish reason, messages and requests in the one form", (dialect) => {
   const graph = normalize(runIn(dialect));
   const [first, second] = ofType(graph, "LLMCall");
-  expect(ofType(graph, "LLM")).toMatchObject([{ name: "gpt-4o", provider: "openai" }]);
-  expect([first, second]).toMatchObject([
-    { finishReason: "tool_call", requestedTools: ["forecast", "forecast", "book"] },
-    { finishReason: "stop", cacheReadTokenCount: 64 },
+  const recorded = (what, value) => (UNRECORDED[dialect]?.includes(what) ? undefined : value);
+  expect(ofType(graph, "LLM").map(({ name, provider }) => [name, provider])).toEqual([
+    ["gpt-4o", recorded("provider", "openai")],
+  ]);
+  expect(first.requestedTools).toEqual(["forecast", "forecast", "book"]);
+  expect([first.finishReason, second.finishReason, second.cacheReadTokenCount]).toEqual([
+    recorded("finishReason", "tool_call"),
+    recorded("finishReason", "stop"),
+    recorded("cache", 64),
   ]);
   expect([inputOf(graph, first.spanId).content, outputOf(graph, second.spanId).content]).toEqual([
     "Where to?",
@@ -82,6 +102,8 @@ test("attribute names are those that their makers publish, apart from the listed
     "final_result", // Pydantic AI
     "gen_ai.handoff.from_agent", // OpenAI Agents
     "gen_ai.handoff.to_agent",
+    "gen_ai.memory.query.text", // newer than the package
+    "gen_ai.memory.records",
     "gen_ai.tool.args", // any-agent
     "gen_ai.usage.cache_write.input_tokens", // newer than the package
     "gen_ai.usage.cache_write_input_tokens", // Strands

@@ -16,6 +16,8 @@ const TOOL_KEYS = [
 const MODEL_KEYS = [
   "gen_ai.request.model",
   "gen_ai.response.model",
+  "llm.request.model_name",
+  "llm.response.model_name",
   "llm.model_name",
   "embedding.model_name",
   "ai.model.id",

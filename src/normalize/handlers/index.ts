@@ -1,20 +1,27 @@
 import { crewAi, llamaIndex, openAiAgents } from "./agent-sdks.ts";
 import { claudeCode } from "./claude-code.ts";
+import { codex } from "./codex.ts";
 import { evaluation } from "./evaluation.ts";
+import { geminiCli } from "./gemini-cli.ts";
 import { genkit } from "./genkit.ts";
 import { googleAdk } from "./google-adk.ts";
 import type { Dialect } from "./handler.ts";
 import { ioaObserve } from "./ioa-observe.ts";
+import { laminar } from "./laminar.ts";
 import { langChain } from "./langchain.ts";
 import { langfuse } from "./langfuse.ts";
 import { langGraph } from "./langgraph.ts";
 import { langSmith } from "./langsmith.ts";
+import { liveKit } from "./livekit.ts";
 import { mcp } from "./mcp.ts";
 import { mlflow } from "./mlflow.ts";
+import { monocle } from "./monocle.ts";
 import { openInference } from "./openinference.ts";
 import { openLLMetry } from "./openllmetry.ts";
 import { otelGenAi } from "./otel-genai.ts";
+import { promptFlow } from "./prompt-flow.ts";
 import { pydanticAi } from "./pydantic-ai.ts";
+import { semanticKernel } from "./semantic-kernel.ts";
 import { springAi } from "./spring-ai.ts";
 import { strands } from "./strands.ts";
 import { vercelAi } from "./vercel-ai.ts";
@@ -33,6 +40,10 @@ export const DIALECTS: readonly Dialect[] = [
   openInference,
   openLLMetry,
   springAi,
+  geminiCli,
+  liveKit,
+  monocle,
+  promptFlow,
   otelGenAi,
   pydanticAi,
   strands,
@@ -40,6 +51,9 @@ export const DIALECTS: readonly Dialect[] = [
   langfuse,
   mlflow,
   mcp,
+  codex,
+  laminar,
+  semanticKernel,
   langChain,
   openAiAgents,
   llamaIndex,

@@ -44,6 +44,8 @@ function byKind(span: Span): Reading | undefined {
       return wrapsTrace(span) ? WRAPPER : { kind: "agent", defaultName: span.name };
     case "LLM":
       return onlyPrepares(span) ? SKIP : { kind: "llm" };
+    case "DECISION":
+      return { kind: "llm" };
     case "TOOL":
       return toolOrHandoff(span);
     case "EMBEDDING":
@@ -76,6 +78,10 @@ function toMessage(entry: unknown, role: string): object {
     role: message.role ?? role,
     content: parts.length > 0 ? parts : isObject(message.content) ? membersOf(message.content) : message.content,
     tool_calls: membersOf(message.tool_calls).map((call) => dig(call, "tool_call")),
+    function_call: message.function_call_name && {
+      name: message.function_call_name,
+      arguments: message.function_call_arguments_json,
+    },
     tool_call_id: message.tool_call_id,
   };
 }
@@ -107,8 +113,8 @@ function modelIn(parameters: unknown): unknown {
 const values: FieldSources = { input: ["input.value"], output: ["output.value"] };
 
 const usage: FieldSources = {
-  inputTokens: ["llm.token_count.prompt"],
-  outputTokens: ["llm.token_count.completion"],
+  inputTokens: ["llm.token_count.prompt", "decision.token_count.input"],
+  outputTokens: ["llm.token_count.completion", "decision.token_count.output"],
   totalTokens: ["llm.token_count.total"],
   cacheReadTokens: ["llm.token_count.prompt_details.cache_read"],
   cacheWriteTokens: ["llm.token_count.prompt_details.cache_write"],
@@ -126,13 +132,23 @@ export const openInference: Dialect = {
       description: ["tool.description"],
       toolCallId: ["tool.id", "tool_call.id"],
     },
-    processing: { ...values, ...usage, model: ["embedding.model_name", "reranker.model_name"] },
+    processing: {
+      ...values,
+      ...usage,
+      input: ["input.value", "reranker.query"],
+      model: ["embedding.model_name", "reranker.model_name"],
+    },
     llm: {
       ...usage,
       // `llm.model_name` is the model that answered, wherever the instrumentation knows that.
-      name: [from("llm.invocation_parameters", modelIn)],
-      responseModel: ["llm.model_name"],
-      provider: ["llm.provider", "llm.system"],
+      name: ["llm.request.model_name", "decision.request.model_name", from("llm.invocation_parameters", modelIn)],
+      responseModel: [
+        "llm.response.model_name",
+        "llm.model_name",
+        "decision.response.model_name",
+        "decision.model_name",
+      ],
+      provider: ["llm.provider", "llm.system", "decision.provider", "decision.system"],
       temperature: [json("llm.invocation_parameters", "temperature")],
       finishReason: ["llm.finish_reason", generation("generation_info", "finish_reason")],
       input: [messages("llm.input_messages.", "user"), "input.value"],

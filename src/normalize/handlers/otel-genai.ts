@@ -1,10 +1,10 @@
 /** The OpenTelemetry GenAI conventions, with the habits of Strands, Mastra, any-agent and Anthropic's SDK. */
 
-import { dig } from "../../base/json.ts";
+import { dig, isObject, type JsonObject } from "../../base/json.ts";
 import type { Span, SpanEvent } from "../../spans/span.ts";
 import { toolCallPart } from "../read/messages.ts";
 import { subjectOf } from "../read/spellings.ts";
-import { asJson, asText } from "../read/values.ts";
+import { asJson, asObject, asText, membersOf } from "../read/values.ts";
 import { openAiAgents } from "./agent-sdks.ts";
 import type { Dialect, FieldSources, Reading } from "./handler.ts";
 import { EVALUATOR, embedding, from, GUARDRAIL, json, SKIP, UNNAMED_AGENT, WRAPPER } from "./handler.ts";
@@ -69,18 +69,43 @@ function content(key: string): (span: Span) => unknown {
 
 const outputMessages = content("gen_ai.output.messages");
 
+/** Semantic Kernel and Azure's SDKs put an event's body in one attribute. */
+function bodyOf(attributes: JsonObject): JsonObject {
+  return asObject(attributes["gen_ai.event.content"]) ?? attributes;
+}
+
+/** LiveKit lists each call as JSON of its own. */
+function callsIn({ tool_calls }: JsonObject): unknown[] {
+  return membersOf(asJson(tool_calls)).map((call) => asJson(call));
+}
+
 /** The older conventions, which Strands follows, have an event a message. */
 function inputEvents(span: Span): unknown {
   const messages = span.events.flatMap(({ name, attributes }) => {
     const role = /^gen_ai\.(system|user|assistant|tool)\.message$/.exec(name)?.[1];
-    return role ? [{ role, content: asJson(attributes.content) ?? attributes.content, id: attributes.id }] : [];
+    if (!role) return [];
+    const body = bodyOf(attributes);
+    const content = asJson(body.content) ?? body.content;
+    return [{ role, content, id: body.id ?? body.tool_call_id, tool_calls: callsIn(body) }];
   });
   return messages.length > 0 ? messages : undefined;
 }
 
+function choiceOf(span: Span): JsonObject | undefined {
+  const attributes = span.event("gen_ai.choice");
+  return attributes && bodyOf(attributes);
+}
+
+/** The message is its content, as in Strands, or an object, or the event itself. */
 function choiceEvent(span: Span): unknown {
-  const message = span.event("gen_ai.choice")?.message;
-  return message === undefined ? undefined : { role: "assistant", content: message };
+  const choice = choiceOf(span);
+  if (!choice) return undefined;
+  const { message = choice } = choice;
+  if (!isObject(message)) return { role: "assistant", content: message };
+  const calls = callsIn(message.tool_calls === undefined ? choice : message);
+  return message.content === undefined && calls.length === 0
+    ? undefined
+    : { role: "assistant", content: message.content, tool_calls: calls };
 }
 
 /** any-agent writes the answer's text, or a list of the tools that it asks for. */
@@ -156,7 +181,7 @@ export const otelGenAi: Dialect = {
         "gen_ai.response.finish_reasons",
         finishReasonOfMessage,
         "anthropic.message.stop_reason",
-        (span) => span.event("gen_ai.choice")?.finish_reason,
+        (span) => choiceOf(span)?.finish_reason,
       ],
       instructions: [content("gen_ai.system_instructions")],
       input,
@@ -184,8 +209,8 @@ export const otelGenAi: Dialect = {
     processing: {
       ...usage,
       model: ["gen_ai.request.model"],
-      input: ["gen_ai.retrieval.query.text"],
-      output: ["gen_ai.retrieval.documents"],
+      input: ["gen_ai.retrieval.query.text", "gen_ai.memory.query.text"],
+      output: ["gen_ai.retrieval.documents", "gen_ai.memory.records"],
     },
     handoff: {
       name: ["gen_ai.tool.name", "tool.name"],

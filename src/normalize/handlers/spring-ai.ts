@@ -14,7 +14,7 @@ function byKind({ attributes }: Span): Reading | undefined {
 export const springAi: Dialect = {
   name: "spring-ai",
   handlers: [
-    { match: { attribute: TOOL }, read: ({ attributes }) => ({ kind: "tool", name: attributes[TOOL] }) },
+    { match: { attribute: TOOL }, kind: "tool", fields: { name: TOOL } },
     { match: { attribute: "spring.ai.kind" }, read: byKind },
   ],
   fields: {

@@ -39,7 +39,14 @@ const RESULT_TYPES = new Set<unknown>([
 
 function callId(part: JsonObject): string | undefined {
   return asText(
-    part.call_id ?? part.tool_call_id ?? part.toolCallId ?? part.toolUseId ?? part.tool_use_id ?? part.ref ?? part.id,
+    part.call_id ??
+      part.tool_call_id ??
+      part.toolCallId ??
+      part.callId ??
+      part.toolUseId ??
+      part.tool_use_id ??
+      part.ref ??
+      part.id,
   );
 }
 
@@ -108,7 +115,9 @@ function toMessage(value: unknown): Message | undefined {
   if (value.role === undefined && RESULT_TYPES.has(value.type)) return { role: "tool", parts: [resultPart(value)] };
   if (value.role === undefined && /_call$|^mcp_(list_tools|approval_request)$/.test(asText(value.type) ?? ""))
     return { role: "assistant", parts: [value] };
-  const message = fromLangChain(value) ?? value;
+  // One of a response's choices stands for its message.
+  const isChoice = value.role === undefined && isObject(value.message) && "finish_reason" in value;
+  const message = isChoice ? (value.message as JsonObject) : (fromLangChain(value) ?? value);
   if (typeof message.role !== "string") return undefined;
   const role = ROLES.get(message.role) ?? message.role;
   const parts =
@@ -118,6 +127,7 @@ function toMessage(value: unknown): Message | undefined {
   // Anthropic's messages name a call in the content, and again in LangChain's list.
   if (!parts.some(({ type }) => type === "tool_call")) {
     for (const call of membersOf(message.tool_calls)) parts.push(toolCallPart(call));
+    if (isObject(message.function_call)) parts.push(toolCallPart(message.function_call));
   }
   const onlyResults = parts.length > 0 && parts.every((part) => part.type === "tool_call_response");
   return { role: onlyResults ? "tool" : role, parts };
