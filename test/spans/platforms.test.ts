@@ -121,6 +121,15 @@ describe("LangSmith", () => {
     expect(inputOf(graph, run().id).content).toBe('{"input":"x","order":"9007199254740993123"}');
   });
 
+  test("a failed tool has no result", async () => {
+    const graph = await graphOf(run({ run_type: "tool", error: "full", outputs: {} }));
+    expect(outputOf(graph, run().id).content).toBeUndefined();
+  });
+
+  test("a wrapper of other spans is no run", async () => {
+    expect(await load({ run_type: "nightly", start_time: 1, spans: runIn("GenAI") })).toEqual(runIn("GenAI"));
+  });
+
   test("a project is no session", async () => {
     expect(names(await graphOf(run({ run_type: "tool", extra: {} })), "Session")).not.toContain("the-project");
   });

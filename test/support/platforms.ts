@@ -217,6 +217,13 @@ const mlflowRows = () =>
     SpanAttributes: { "session.id": "s1", ...mlflowAttributes(calls()[n], 3) },
   }));
 
+function mlflowResponse() {
+  const { info, data } = mlflowTrace();
+  const pair = ([key, text]) => ({ key, value: { string_value: text.startsWith('"') ? JSON.parse(text) : text } });
+  const spans = data.spans.map((span) => ({ ...span, attributes: Object.entries(span.attributes).map(pair) }));
+  return { trace: { trace_info: { ...info, trace_location: {} }, spans } };
+}
+
 const withSession = (observation) => ({ ...observation, sessionId: "s1" });
 
 /** Each gives the text of a file. */
@@ -245,5 +252,6 @@ export const EXPORTS = {
   "MLflow: version 2": () => bareTimes(JSON.stringify(mlflowVersion2())),
   "MLflow: a list of traces": () => bareTimes(pretty([mlflowTrace()])),
   "MLflow: rows of search_traces": () => bareTimes(jsonl([{ ...mlflowTrace().info, ...mlflowTrace().data }])),
+  "MLflow: the REST API's trace": () => pretty(mlflowResponse()),
   "MLflow: the SDK's spans": () => jsonl(mlflowRows()),
 };

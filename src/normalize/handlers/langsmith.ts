@@ -6,11 +6,13 @@ import { asJson } from "../read/values.ts";
 import { type Dialect, embedding, type FieldSource, from, type Reading, WRAPPER } from "./handler.ts";
 
 const KIND = "langsmith.span.kind";
+const PROMPT = "gen_ai.prompt";
+const COMPLETION = "gen_ai.completion";
 
 /** The attributes come first where they and the recorded exchange both tell something. */
 function modelCall({ attributes }: Span): Reading {
-  const { name, temperature, ...request } = readRequest(attributes["gen_ai.prompt"]);
-  const { usage, ...response } = readResponse(attributes["gen_ai.completion"]);
+  const { name, temperature, ...request } = readRequest(attributes[PROMPT]);
+  const { usage, ...response } = readResponse(attributes[COMPLETION]);
   const counts = readCounts(attributes["langsmith.metadata.usage_metadata"] ?? usage);
   return {
     kind: "llm",
@@ -39,14 +41,16 @@ function content(attribute: string, ...keys: string[]): FieldSource[] {
   const read = (kind: unknown, { attributes }: Span): unknown => {
     const value = kind && (asJson(attributes[attribute]) ?? attributes[attribute]);
     if (!isObject(value)) return value;
-    const [only = "", ...others] = Object.keys(value);
+    const [only, ...others] = Object.keys(value);
+    // A run that failed has empty outputs.
+    if (only === undefined) return attribute === COMPLETION ? undefined : value;
     return others.length === 0 && keys.includes(only) ? value[only] : value;
   };
   return [from(KIND, read)];
 }
 
-const input = content("gen_ai.prompt", "input");
-const output = content("gen_ai.completion", "output", "outputs");
+const input = content(PROMPT, "input");
+const output = content(COMPLETION, "output", "outputs");
 
 export const langSmith: Dialect = {
   name: "langsmith",

@@ -11,6 +11,8 @@ const OPERATIONS = new Map([
   ["tool", "execute_tool"],
 ]);
 
+const RUN_KEYS = ["start_time", "inputs", "parent_run_id", "child_runs"];
+
 /** `dotted_order` has one such step for each run from the root down: its start, and its id. */
 const STEP = /^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)(\d*)Z([\da-f-]{36})$/i;
 
@@ -102,10 +104,16 @@ function rowsOfTree(root: JsonObject): (() => SpanRow)[] {
   return runs.map((placed) => () => toRow(...placed));
 }
 
+/** A wrapper of other spans may have a `run_type` of its own. */
+function isRun(record: JsonObject): boolean {
+  if ("dotted_order" in record) return true;
+  return "run_type" in record && !("spans" in record) && RUN_KEYS.some((key) => key in record);
+}
+
 /** A record is a run, with any runs below it. */
 export const langSmith: Container = {
   lists: ["runs"],
-  recognises: (record) => "run_type" in record || "dotted_order" in record,
+  recognises: isRun,
   isLossy: hasRoundedNumbers,
   rows: rowsOfTree,
 };

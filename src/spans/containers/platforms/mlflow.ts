@@ -5,6 +5,7 @@ import { dig, isObject, type JsonObject, parseIfJson } from "../../../base/json.
 import { makeRow } from "../../make-row.ts";
 import type { Attributes, SpanRow } from "../../row.ts";
 import type { Container } from "../container.ts";
+import { toAttributes as fromPairs } from "../plain/attributes.ts";
 import { hasRoundedNumbers, Members, objectOf, toAttributes } from "./record.ts";
 
 /** Texts lose their quotes. Numbers, lists and objects stay JSON, as in any other span. */
@@ -13,7 +14,14 @@ function decoded(value: unknown): unknown {
   return typeof value === "string" && value.startsWith('"') ? (parseIfJson(value) ?? value) : value;
 }
 
+/** The REST API has decoded values, in OTLP's list of keys and values. */
+function listedAttributes({ record }: Members): Attributes | undefined {
+  return Array.isArray(record.attributes) ? fromPairs(record.attributes) : undefined;
+}
+
 function attributesOf(span: Members): Attributes {
+  const listed = listedAttributes(span);
+  if (listed) return toAttributes(listed);
   const entries = Object.entries(span.object("attributes"));
   return toAttributes(Object.fromEntries(entries.map(([key, value]) => [key, decoded(value)])));
 }
@@ -21,7 +29,7 @@ function attributesOf(span: Members): Attributes {
 function toEvent(record: unknown): { time?: bigint; name: string; attributes: Attributes } {
   const event = new Members(record, "MLflow event");
   const time = event.time("time_unix_nano", "timestamp");
-  return { time, name: event.text("name") ?? "", attributes: event.object("attributes") };
+  return { time, name: event.text("name") ?? "", attributes: listedAttributes(event) ?? event.object("attributes") };
 }
 
 /** What a trace says of its spans. */
@@ -77,7 +85,7 @@ function rowsOfTrace(record: JsonObject): (() => SpanRow)[] {
   if (data.value("spans") === undefined)
     throw new InputError("an MLflow trace without its spans; write it with mlflow.get_trace(ID).to_json()");
   const spans = data.list("spans");
-  const info = isObject(record.info) ? record.info : record;
+  const info = [record.info, record.trace_info].find(isObject) ?? record;
   const metadata = objectOf(info.trace_metadata ?? info.request_metadata);
   const tags = objectOf(info.tags);
   const callers = Object.entries({ ...tags, ...metadata }).filter(([key]) => !key.startsWith("mlflow."));
@@ -99,7 +107,8 @@ function isSpan(record: unknown): boolean {
   return "start_time_unix_nano" in record || ("context" in record && "status_code" in record);
 }
 
-function isTrace({ info, data, spans }: JsonObject): boolean {
+function isTrace({ info, trace_info, data, spans }: JsonObject): boolean {
+  if (dig(trace_info, "trace_location") !== undefined) return true;
   if (isObject(info) && ("trace_id" in info || "request_id" in info)) return isObject(data) || "trace_location" in info;
   return isSpan(dig(spans, 0));
 }
