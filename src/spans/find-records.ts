@@ -22,7 +22,9 @@ export interface Found {
 function fromInsights(list: unknown[]): JsonObject | undefined {
   const isField = (item: unknown): item is JsonObject => isObject(item) && typeof item.field === "string";
   if (list.length === 0 || !list.every(isField)) return undefined;
-  const row: JsonObject = Object.fromEntries(list.map(({ field, value }) => [field, value]));
+  const row: JsonObject = Object.fromEntries(
+    list.filter(({ value }) => value !== "").map(({ field, value }) => [field, value]),
+  );
   return "@message" in row ? { "@message": row["@message"] } : row;
 }
 

@@ -2,9 +2,9 @@ import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from "
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { compareKg, InputError, loadOtelExport, normalize } from "../../src/index.ts";
-import { DIALECTS, runIn } from "../support/dialects.ts";
+import { runIn } from "../support/dialects.ts";
 import { file, jsonl } from "../support/files.ts";
-import { bytesOf } from "../support/graph.ts";
+import { bytesOf, names, pairs } from "../support/graph.ts";
 import { PHOENIX_WRITERS, PLAIN_WRITERS, snakeSpan, zipkinSpan } from "../support/plain-spans.ts";
 
 const rows = runIn("GenAI", { subAgent: true });
@@ -25,9 +25,15 @@ test.each(Object.keys(PLAIN_WRITERS))("%s gives the graph of the rows", (name) =
 
 describe.each(Object.keys(PHOENIX_WRITERS))("Phoenix %s gives the graph of the rows", (name) => {
   test.each(["OpenInference", "GenAI", "OpenLLMetry", "Vercel AI SDK"])("in %s", (dialect) => {
-    expect(DIALECTS).toHaveProperty([dialect]);
     const run = runIn(dialect).map((row) => ({ ...row, ServiceName: "", ScopeName: "" }));
     return expectSameRun(PHOENIX_WRITERS[name], run);
+  });
+
+  test("in a recording of LangGraph, whose agents are named in the metadata", async () => {
+    const run = await loadOtelExport(new URL("../../fixtures/langgraph.jsonl", import.meta.url));
+    const graph = normalize(await load(PHOENIX_WRITERS[name](run)));
+    expect(new Set(names(graph, "AgentCall"))).toEqual(new Set(["planner", "researcher"]));
+    expect(pairs(graph, "hasToolCall", "name")).toEqual(pairs(normalize(run), "hasToolCall", "name"));
   });
 });
 
@@ -79,6 +85,47 @@ test("a kind's number is read only where its base is known", async () => {
 
 test("a parent id refers to the id in the context, not to one added beside it", async () => {
   expect((await one({ context: { trace_id: "0xa", span_id: "0xb" } })).SpanId).toBe("000000000000000b");
+});
+
+test("Python's integer ids become hex", async () => {
+  const context = `{"trace_id": ${2n ** 127n}, "span_id": ${2n ** 63n}}, "parent": {"span_id": ${2n ** 62n}}`;
+  expect((await load(`{"name": "x", "start_time": 1, "context": ${context}}`))[0]).toMatchObject({
+    TraceId: "8".padEnd(32, "0"),
+    SpanId: "8".padEnd(16, "0"),
+    ParentSpanId: "4".padEnd(16, "0"),
+  });
+});
+
+test("attributes join from each key that has some, typed or not", async () => {
+  const values = [
+    { stringValue: "" },
+    { bool_value: null, int_value: "7" },
+    { Type: "BOOL", Value: false },
+    { city: "Oslo" },
+  ];
+  const span_attributes = values.map((value, at) => ({ key: `k${at}`, value }));
+  const { SpanAttributes } = await one({ attributes: { own: 1, absent: null }, span_attributes });
+  expect(SpanAttributes).toEqual({ own: 1, k0: "", k1: 7, k2: false, k3: { city: "Oslo" } });
+});
+
+test("a trace with a start and attributes of its own is a wrapper, and lends its id", async () => {
+  const bare = spans.map(({ trace_id, ...span }) => span);
+  const read = await load({ trace: { trace_id: "ff" }, start_time: 1, attributes: { a: 1 }, spans: bare });
+  expect(read.map((row) => row.TraceId)).toEqual(spans.map(() => "ff".padStart(32, "0")));
+});
+
+test("Logs Insights results with dotted fields in place of the message", async () => {
+  const row = {
+    traceId: "a",
+    spanId: "b",
+    name: "x",
+    startTimeUnixNano: "5",
+    durationNano: "2",
+    "status.code": "ERROR",
+  };
+  const fields = Object.entries({ ...row, "attributes.a.b": "1", "attributes.none": "" });
+  const [read] = await load({ results: [fields.map(([field, value]) => ({ field, value }))] });
+  expect([read.Duration, read.StatusCode, read.SpanAttributes]).toEqual([2, "Error", { "a.b": "1" }]);
 });
 
 test("Splunk's logs are events", async () => {

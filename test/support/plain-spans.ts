@@ -197,7 +197,8 @@ export const PHOENIX_WRITERS = {
   dataframe: (rows) => lines(phoenixTable(rows)),
   REST: (rows) => {
     const data = rows.map((row) => {
-      const { "openinference.span.kind": _, ...attributes } = row.SpanAttributes;
+      const { "openinference.span.kind": _, metadata = "{}", ...others } = row.SpanAttributes;
+      const attributes = { ...others, ...prefixed("metadata.", JSON.parse(metadata)) };
       return { id: "U3Bhbjox", ...phoenixSpan(row), context: context(row), attributes };
     });
     return indented({ data, next_cursor: null });

@@ -1,24 +1,27 @@
 /** Attributes in the forms that plain spans have them. */
 import { InputError } from "../../../base/errors.ts";
-import { isObject, type JsonObject, parseIfJson } from "../../../base/json.ts";
+import { dig, isObject, type JsonObject, parseIfJson } from "../../../base/json.ts";
 import { MAX_NESTING, TOO_DEEP } from "../../../base/limits.ts";
 import type { Attributes } from "../../row.ts";
-import { fieldsOf, first } from "./fields.ts";
 
 /** Databases keep a list or a map as JSON text. */
 export const unquoted = (value: unknown): unknown =>
   typeof value === "string" ? (parseIfJson(value) ?? value) : value;
 
-/** The value in OTLP's `AnyValue` in either case, or in Go's `{ Type, Value }`. */
+/** The value in OTLP's `AnyValue` in either case, or in Go's `{ Type, Value }`. Any other object is a value itself. */
 function untyped(value: unknown, depth: number): unknown {
   if (!isObject(value)) return value;
   if (depth > MAX_NESTING) throw new InputError(TOO_DEEP);
-  const fields = fieldsOf(value);
-  const [list, map, integer] = ["arrayvalue", "kvlistvalue", "intvalue"].map((key) => fields.get(key));
-  if (isObject(list)) return [list.values ?? []].flat().map((item) => untyped(item, depth + 1));
-  if (isObject(map)) return fromPairs([map.values ?? []].flat(), depth + 1);
-  if (typeof integer === "string" && /^-?\d{1,15}$/.test(integer)) return Number(integer);
-  return integer ?? first(fields, ["stringvalue", "boolvalue", "doublevalue", "bytesvalue", "value"]);
+  if ("Type" in value && "Value" in value) return value.Value;
+  // Phoenix writes every member of an `AnyValue`, all but one as null.
+  const [key, inner] = Object.entries(value).find(([, member]) => member !== null) ?? [];
+  if (key === undefined) return undefined;
+  const type = /^(string|bool|int|double|bytes|array|kvlist)(?:V|_v)alue$/.exec(key)?.[1];
+  const members = [dig(inner, "values") ?? []].flat();
+  if (type === "array") return members.map((item) => untyped(item, depth + 1));
+  if (type === "kvlist") return fromPairs(members, depth + 1);
+  if (type === "int" && typeof inner === "string" && /^-?\d{1,15}$/.test(inner)) return Number(inner);
+  return type ? inner : value;
 }
 
 /** From `[key, value]` or `{ key, value }`. Any other member makes it no list of attributes. */

@@ -7,7 +7,7 @@ export type Fields = ReadonlyMap<string, unknown>;
 const fold = (key: string): string => key.toLowerCase().replace(/^otel_|[_.@ -]/g, "");
 
 /** Objects whose members count as the record's own, so that `context: { span_id }` reads as `context.span_id`. */
-const GROUP = /^((parent)?(span)?context|parent|status|scope|instrumentation(scope|library|info)|resource)$/;
+const GROUP = /^((parent)?(span)?context|trace|parent|status|scope|instrumentation(scope|library|info)|resource)$/;
 
 export function fieldsOf(record: JsonObject): Fields {
   const fields = new Map<string, unknown>();

@@ -15,7 +15,7 @@ import { findTime, instantOf, isHrTime, timesOf } from "./times.ts";
 
 /** Keys as `Fields` spells them. The ids in a context go first, because they are the ones that a parent id refers to. */
 const KEYS = {
-  traceId: ["contexttraceid", "spancontexttraceid", "traceid"],
+  traceId: ["contexttraceid", "spancontexttraceid", "traceid", "tracetraceid"],
   spanId: ["contextspanid", "spancontextspanid", "spanid"],
   parentId: [
     "parentspanid",
@@ -27,17 +27,18 @@ const KEYS = {
   ],
   name: ["spanname", "name", "operationname"],
   kind: ["kind", "spankind"],
-  status: ["statusstatuscode", "statuscode", "status"],
-  statusMessage: ["statusmessage", "statusdescription", "statusstatusmessage"],
+  status: ["statusstatuscode", "statuscode", "spanstatuscode", "status", "spanstatus"],
+  statusMessage: ["statusmessage", "statusdescription", "statusstatusmessage", "spanstatusmessage"],
   attributes: ["attributes", "spanattributes", "attributesjson", "attrs"],
   resource: ["resourceattributes", "resourcerawattributes", "processtags", "resource"],
   scope: ["scopename", "instrumentationscopename", "instrumentationlibraryname", "instrumentationinfoname"],
   scopeVersion: ["scopeversion", "instrumentationscopeversion", "instrumentationlibraryversion"],
   events: ["events", "spanevents"],
+  links: ["links", "spanlinks"],
   children: ["childspans", "children", "subspans", "spans"],
 } as const;
 
-/** Phoenix's `span_kind`. Its REST API takes the value out of the attributes. */
+/** What Phoenix has as `span_kind`. */
 const OPENINFERENCE_KIND = /^(AGENT|CHAIN|LLM|TOOL|RETRIEVER|RERANKER|EMBEDDING|GUARDRAIL|EVALUATOR|PROMPT)$/;
 
 /** What a span takes from the wrappers and spans around it, where it does not say so itself. */
@@ -59,8 +60,11 @@ export function surroundingsIn(wrapper: JsonObject, outer: Surroundings): Surrou
 
 const ownId = (fields: Fields): unknown => first(fields, KEYS.spanId) ?? fields.get("id");
 
-function idOf(value: unknown, name: string): string {
-  if (typeof value === "string" || Number.isSafeInteger(value)) return String(value);
+/** Python's SDK has ids as integers. One with more digits than its hex form has can only be decimal. */
+function idOf(value: unknown, name: "trace" | "span" | "parent" | "link"): string {
+  const decimal = name === "trace" ? /^[1-9]\d{32,38}$/ : /^[1-9]\d{16,19}$/;
+  if (typeof value === "string") return decimal.test(value) ? BigInt(value).toString(16) : value;
+  if (Number.isSafeInteger(value)) return String(value);
   throw new InputError(`not a valid span: the ${name} id is ${value === undefined ? "missing" : "not a string"}`);
 }
 
@@ -94,17 +98,22 @@ function kindOf(fields: Fields): unknown {
 
 function statusOf(fields: Fields): unknown {
   const status = first(fields, KEYS.status);
-  const failed = fields.get("error") === true || (typeof status === "string" && /^fail(ed|ure)$/i.test(status));
-  return failed ? "Error" : status;
+  if (typeof status === "string" && /^fail(ed|ure)$/i.test(status)) return "Error";
+  const error = fields.get("error");
+  return status ?? (error === true || (typeof error === "string" && error !== "false") ? "Error" : undefined);
 }
 
 function attributesOf(record: JsonObject, fields: Fields): Attributes {
-  const written = first(fields, KEYS.attributes);
-  const own = toAttributes(written ?? {});
-  if (!own) throw new InputError("not a valid span: the attributes are not an object or a list of keys and values");
+  const own = KEYS.attributes.map((key) => toAttributes(fields.get(key) ?? {}));
+  if (own.includes(undefined))
+    throw new InputError("not a valid span: the attributes are not an object or a list of keys and values");
+  const all = [columnsUnder("attributes.", record), ...own];
+  const attributes = Object.fromEntries(all.flatMap((each) => Object.entries(each ?? {})));
   const kind = firstText(fields, ["spankind"]) ?? "";
-  const marker = OPENINFERENCE_KIND.test(kind) ? { "openinference.span.kind": kind } : undefined;
-  return { ...marker, ...columnsUnder("attributes.", record), ...own };
+  if (!OPENINFERENCE_KIND.test(kind)) return attributes;
+  // Phoenix's REST API takes the kind out of the attributes, and gives each key of the metadata an attribute.
+  const metadata = columnsUnder("metadata.", attributes);
+  return { "openinference.span.kind": kind, ...(metadata && { metadata }), ...attributes };
 }
 
 function toRow(record: JsonObject, fields: Fields, around: Surroundings): SpanRow {
@@ -120,7 +129,7 @@ function toRow(record: JsonObject, fields: Fields, around: Surroundings): SpanRo
     traceId,
     spanId: idOf(ownId(fields), "span"),
     // Monocle writes Python's `None` as text.
-    parentSpanId: parentId === undefined || /^(None|null)$/.test(idOf(parentId, "parent")) ? "" : String(parentId),
+    parentSpanId: idOf(parentId ?? "", "parent").replace(/^(None|null)$/, ""),
     name: name ?? "",
     kind: kindOf(fields) ?? tagged.kind,
     status: statusOf(fields) ?? tagged.status,
@@ -137,9 +146,9 @@ function toRow(record: JsonObject, fields: Fields, around: Surroundings): SpanRo
     droppedAttributes: count("droppedattributescount") || tagged.droppedAttributes,
     droppedEvents: count("droppedeventscount") || tagged.droppedEvents,
     events: eventsOf(fields),
-    links: listIn(fields.get("links"), "links").map((link) => ({
-      traceId: firstText(link, KEYS.traceId) ?? traceId,
-      spanId: firstText(link, KEYS.spanId) ?? "",
+    links: listIn(first(fields, KEYS.links), "links").map((link) => ({
+      traceId: idOf(first(link, KEYS.traceId) ?? traceId, "trace"),
+      spanId: idOf(first(link, KEYS.spanId) ?? "", "link"),
       attributes: toAttributes(link.get("attributes")) ?? {},
     })),
   });
@@ -170,8 +179,14 @@ function isSpan(record: JsonObject): boolean {
   // A table that is written column by column has an object for each key.
   if (isObject(first(fields, KEYS.spanId)) && isObject(first(fields, KEYS.name))) return false;
   const hasAttributes = first(fields, KEYS.attributes) !== undefined;
+  // What has no span id and lists spans is their trace.
   if (first(fields, KEYS.spanId) === undefined)
-    return hasAttributes && first(fields, [...KEYS.traceId, "id"]) !== undefined && !!findTime(fields, "start");
+    return (
+      hasAttributes &&
+      !fields.has("spans") &&
+      first(fields, [...KEYS.traceId, "id"]) !== undefined &&
+      !!findTime(fields, "start")
+    );
   if (findTime(fields, "start") ?? findTime(fields, "end")) return true;
   if (first(fields, KEYS.name) === undefined || fields.has("body")) return false;
   return findTime(fields, "moment") ? findTime(fields, "duration") !== undefined : hasAttributes;
