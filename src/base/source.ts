@@ -29,7 +29,7 @@ async function peek(file: string, stream: AsyncIterable<Buffer>, bytes: number):
   const iterator = stream[Symbol.asyncIterator]();
   const next = (): Promise<IteratorResult<Buffer>> =>
     iterator.next().catch((error: NodeJS.ErrnoException) => {
-      if (error instanceof InputError) throw error;
+      if (error instanceof InputError) throw error.at({ file });
       const problem = error.code?.startsWith("Z_") ? "the gzip data is cut or damaged" : "cannot be read";
       throw new InputError(`${problem} (${causeOf(error)})`, { file });
     });
@@ -68,6 +68,12 @@ function inflate(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
   return pipeline(Readable.from(chunks, { highWaterMark: 1 }), createGunzip({ chunkSize: MIB }), () => {});
 }
 
+export const ZSTD_MAGIC = "28b52ffd";
+
+export async function* fromZstd(chunks: AsyncIterable<Buffer> | Iterable<Buffer>): AsyncGenerator<Buffer> {
+  yield* (await import("./zstd.ts")).inflateZstd(chunks);
+}
+
 /** Windows PowerShell writes UTF-16 when a command's output is sent to a file. */
 async function* fromUtf16(chunks: AsyncIterable<Buffer>, encoding: string): AsyncGenerator<Buffer> {
   const decoder = new TextDecoder(encoding);
@@ -85,6 +91,9 @@ async function* withoutBom(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer
 /** The layers around a file's content, outermost first, by the bytes that they begin with. */
 const LAYERS: [magic: string, unwrap: (chunks: AsyncIterable<Buffer>) => AsyncIterable<Buffer>][] = [
   ["1f8b", inflate],
+  [ZSTD_MAGIC, fromZstd],
+  // pzstd opens with a frame that holds no content.
+  ["502a4d18", fromZstd],
   ["fffe", (chunks) => fromUtf16(chunks, "utf-16le")],
   ["feff", (chunks) => fromUtf16(chunks, "utf-16be")],
   ["efbbbf", withoutBom],
@@ -104,7 +113,7 @@ export async function openSource(name: FileName): Promise<Source> {
   const file = path === "-" ? "<stdin>" : path;
   let source = await peek(file, path === "-" ? process.stdin : chunksOf(path), HEAD_BYTES);
   for (const [magic, unwrap] of LAYERS) {
-    if (source.head.toString("hex", 0, 3).startsWith(magic))
+    if (source.head.toString("hex", 0, 4).startsWith(magic))
       source = await peek(file, unwrap(source.chunks), HEAD_BYTES);
   }
   return source;

@@ -3,7 +3,10 @@ import { checkOptions } from "../base/check.ts";
 import { InputError } from "../base/errors.ts";
 import { type JsonItem, parseItem, readJsonItems } from "../base/json-items.ts";
 import { type FileName, fileNameSchema, openSource, pathOf, readAll, type Source } from "../base/source.ts";
+import { labelOfFiles } from "../base/text.ts";
+import { isOtherSignal } from "./containers/signals.ts";
 import { LIST_KEYS, rowsOfJson } from "./json-records.ts";
+import { isLengthPrefixed, messagesOf } from "./length-prefixed.ts";
 import type { SpanRow } from "./row.ts";
 import { filesOfRun } from "./run-files.ts";
 import { assertJson, isProtobuf } from "./sniff.ts";
@@ -14,16 +17,15 @@ export interface LoadOptions {
   onInvalid?: (error: InputError) => void;
 }
 
-async function readProtobuf(source: Source): Promise<Iterable<() => SpanRow>> {
-  return (await import("./containers/otlp-protobuf.ts")).protobufRows(await readAll(source));
-}
+const OPENING_BRACE = 0x7b;
 
 const spanOf = (row: () => SpanRow): Span => new Span(row());
 
-/** Streams the spans of one input to `take`. An input without any is an error. */
+/** Streams the spans of one input to `take`. An input without any is an error, unless it holds logs or metrics. */
 export async function readSpans(source: Source, take: (span: Span) => void, { onInvalid }: LoadOptions): Promise<void> {
   const { file } = source;
   let spans = 0;
+  let hasOtherSignal = false;
   let firstError: InputError | undefined;
 
   function attempt<From, To>(step: (from: From) => To, from: From, line?: number): To | undefined {
@@ -48,20 +50,45 @@ export async function readSpans(source: Source, take: (span: Span) => void, { on
     }
   }
 
-  const rowsOf = (item: JsonItem): Iterable<() => SpanRow> => rowsOfJson(parseItem(item, file), item.text);
+  function rowsOf(item: JsonItem): Iterable<() => SpanRow> {
+    const value = parseItem(item, file);
+    if (spans === 0) hasOtherSignal ||= isOtherSignal(value);
+    return rowsOfJson(value, item.text);
+  }
+
+  const takeJson = (item: JsonItem): void => takeRows(attempt(rowsOf, item, item.line), item.line);
+
+  async function takeProtobuf(bytes: Buffer, line?: number): Promise<void> {
+    const { protobufRows } = await import("./containers/otlp-protobuf.ts");
+    const onOtherSignal = (): void => {
+      hasOtherSignal = true;
+    };
+    try {
+      takeRows(protobufRows(bytes, { onOtherSignal }), line);
+    } catch (error) {
+      throw error instanceof InputError ? error.at({ file, line }) : error;
+    }
+  }
+
   try {
     if (source.whole && !/\S/.test(source.head.toString("latin1"))) throw new InputError("the file is empty");
-    if (isProtobuf(source)) takeRows(await readProtobuf(source));
+    if (isLengthPrefixed(source)) {
+      for await (const [message, line] of messagesOf(source)) {
+        if (message[0] === OPENING_BRACE) takeJson({ text: message.toString(), line });
+        else await takeProtobuf(message, line);
+      }
+    } else if (isProtobuf(source)) await takeProtobuf(await readAll(source));
     else {
       assertJson(source);
-      await readJsonItems(source, LIST_KEYS, (item) => takeRows(attempt(rowsOf, item, item.line), item.line));
+      await readJsonItems(source, LIST_KEYS, takeJson);
     }
   } catch (error) {
     throw error instanceof InputError ? error.at({ file }) : error;
   } finally {
     await source.close();
   }
-  if (spans === 0) throw firstError ?? new InputError("the file holds no spans", { file });
+  if (spans === 0 && (firstError || !hasOtherSignal))
+    throw firstError ?? new InputError("the file holds no spans", { file });
 }
 
 const argumentsSchema = z.object({
@@ -77,9 +104,12 @@ export async function loadOtelExport(
   options: LoadOptions = {},
 ): Promise<SpanRow[]> {
   const rows: SpanRow[] = [];
-  for (const file of checkOptions(argumentsSchema, { files: [files].flat(), options }, "loadOtelExport").files) {
-    for (const each of await filesOfRun(pathOf(file)))
+  const paths = checkOptions(argumentsSchema, { files: [files].flat(), options }, "loadOtelExport").files.map(pathOf);
+  for (const path of paths) {
+    for (const each of await filesOfRun(path))
       await readSpans(await openSource(each), (span) => rows.push(span.row), options);
   }
+  if (rows.length === 0)
+    throw new InputError("there are no spans, only logs or metrics; give the spans too", { file: labelOfFiles(paths) });
   return rows;
 }

@@ -3,18 +3,19 @@ import { basename, join, relative } from "node:path";
 import { InputError } from "../base/errors.ts";
 import { isFolder, listFolder } from "../base/folder.ts";
 import { openSource } from "../base/source.ts";
+import { isLengthPrefixed } from "./length-prefixed.ts";
 import { mayHoldSpans } from "./sniff.ts";
 
 export const TRACES_FOLDER = "normalized_traces";
 
 /** With whatever rotation and compression add: `.1`, `-20260102`, `.2026-01-02.gz`. */
-const SPAN_FILE = /\.(json|jsonl|ndjson|pb)([._-]\d[\dTZ:._-]*)?(\.gz)?$/i;
+const SPAN_FILE = /\.(json|jsonl|ndjson|pb)([._-]\d[\dTZ:._-]*)?(\.gz|\.zstd?)?$/i;
 
 async function isSpanLike(file: string): Promise<boolean> {
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return false;
   const source = await openSource(file);
   await source.close();
-  return basename(file) === "trace.json" || mayHoldSpans(source);
+  return basename(file) === "trace.json" || isLengthPrefixed(source) || mayHoldSpans(source);
 }
 
 /** The first file at any depth that may hold spans, and is not among the `known` files. */

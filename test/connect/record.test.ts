@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, renameSync } from "node:fs";
-import { gzipSync } from "node:zlib";
+import { deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { MAX_REQUEST_BYTES } from "../../src/connect/record/export-request.ts";
 import { startReceiver } from "../../src/connect/record/receiver.ts";
@@ -39,6 +39,7 @@ describe("the receiver", () => {
     [{ type: `${JSON_TYPE}; charset=utf-8`, body: json }, JSON_TYPE, "{}"],
     [{ type: JSON_TYPE, encoding: "gzip", body: gzipSync(json) }, JSON_TYPE, "{}"],
     [{ type: PROTOBUF, body: protobuf }, PROTOBUF, ""],
+    [{ type: PROTOBUF, encoding: "deflate", body: deflateSync(protobuf) }, PROTOBUF, ""],
     [{ type: PROTOBUF, encoding: "gzip", body: gzipSync(protobuf) }, PROTOBUF, ""],
   ])("takes spans and answers in the request's type (%#)", async (request, type, text) => {
     const answer = await send(request);
@@ -56,9 +57,14 @@ describe("the receiver", () => {
     [400, { type: PROTOBUF, encoding: "gzip", body: gzipSync(protobuf).subarray(0, -9) }, 1],
     [413, { type: JSON_TYPE, body: Buffer.alloc(MAX_REQUEST_BYTES + 1, " ") }, 1],
     [413, { type: PROTOBUF, encoding: "gzip", body: gzipSync(Buffer.alloc(MAX_REQUEST_BYTES + 1)) }, 1],
+    [400, { type: PROTOBUF, encoding: "deflate", body: deflateSync(protobuf).subarray(0, -9) }, 1],
+    [413, { type: PROTOBUF, encoding: "deflate", body: deflateSync(Buffer.alloc(MAX_REQUEST_BYTES + 1)) }, 1],
+    [200, { type: PROTOBUF, path: "/v1/metrics", body: protobuf }, 0],
+    [200, { type: JSON_TYPE, path: "/v1/logs", body: '{"resourceLogs": [{"scopeLogs": [{"logRecords": [{}]}]}]}' }, 0],
+    [400, { type: JSON_TYPE, path: "/v1/logs", body: '{"resourceLogs": [7]}' }, 1],
     [415, { type: "text/plain", body: json }, 1],
     [415, { type: JSON_TYPE, encoding: "br", body: json }, 1],
-    [404, { type: JSON_TYPE, path: "/v1/metrics", body: "{}" }, 0],
+    [404, { type: JSON_TYPE, path: "/v1/profiles", body: "{}" }, 0],
     [405, { type: JSON_TYPE, method: "GET" }, 0],
   ])("answers %i and stores nothing (%#)", async (status, request, losses) => {
     const answer = await send(request);
@@ -91,18 +97,42 @@ describe("otel-kg record", () => {
     expect(bytesOf(normalize(await loadOtelExport(`${folder}/a.jsonl`)))).toBe(bytesOf(normalize(rows)));
   });
 
+  const log = { traceId: rows[0].TraceId, spanId: rows[0].SpanId, eventName: "gen_ai.user.message" };
+  const postLog = `fetch(process.env.OTEL_EXPORTER_OTLP_LOGS_ENDPOINT, { method: "POST", headers: { "content-type": "${JSON_TYPE}" },
+    body: '${JSON.stringify({ resourceLogs: [{ scopeLogs: [{ logRecords: [log, { body: { stringValue: "up" } }] }] }] })}' })`;
+
+  test("keeps messages that come before the first span, and counts them apart", async () => {
+    const run = cli(recording("logs.jsonl", `${postLog}.then(() => post())`));
+    expect(run).toMatchObject({ status: 0, stderr: "otel-kg: recorded 6 spans and 1 log record in logs.jsonl\n" });
+    expect(await count("logs.jsonl")).toBe(7);
+  });
+
+  test("log records alone are no recording, and leave an existing file whole", () => {
+    const run = cli(recording(file("before", "only-logs.jsonl"), postLog));
+    expect(run).toMatchObject({ status: 2, stderr: expect.stringContaining("no spans arrived") });
+    expect(readFileSync(`${folder}/only-logs.jsonl`, "utf8")).toBe("before");
+  });
+
   test("overrides every inherited endpoint with its own on the loopback interface", () => {
     const env = {
       ...process.env,
       OTEL_EXPORTER_OTLP_ENDPOINT: "inherited",
       OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: "inherited",
       OTEL_EXPORTER_OTLP_PROTOCOL: "grpc",
+      OTEL_EXPORTER_OTLP_LOGS_ENDPOINT: "inherited",
+      OTEL_EXPORTER_OTLP_METRICS_ENDPOINT: "inherited",
+      OTEL_EXPORTER_OTLP_TRACES_INSECURE: "false",
+      OTEL_LOGS_EXPORTER: "none",
       OTEL_TRACES_SAMPLER: "traceidratio",
     };
     const seen = JSON.parse(cli(recording("b.jsonl", "console.log(JSON.stringify(process.env))"), { env }).stdout);
     expect(seen).toMatchObject({
       OTEL_EXPORTER_OTLP_ENDPOINT: expect.stringMatching(/^http:\/\/127\.0\.0\.1:\d+$/),
       OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: `${seen.OTEL_EXPORTER_OTLP_ENDPOINT}/v1/traces`,
+      OTEL_EXPORTER_OTLP_LOGS_ENDPOINT: `${seen.OTEL_EXPORTER_OTLP_ENDPOINT}/v1/logs`,
+      OTEL_EXPORTER_OTLP_METRICS_ENDPOINT: `${seen.OTEL_EXPORTER_OTLP_ENDPOINT}/v1/metrics`,
+      OTEL_EXPORTER_OTLP_TRACES_INSECURE: "true",
+      OTEL_LOGS_EXPORTER: "otlp",
       OTEL_EXPORTER_OTLP_TRACES_PROTOCOL: "http/protobuf",
       OTEL_TRACES_SAMPLER: "always_on",
       NO_PROXY: expect.stringMatching(/127\.0\.0\.1|\*/),

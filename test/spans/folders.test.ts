@@ -39,7 +39,7 @@ test("what holds no spans is passed over, and a loop of links ends", async () =>
 test.each([
   [{ "2024/05/part": old }, /2024.05.part would be left out, as it stands in a subfolder/],
   [{ "spans.jsonl.1": "garbled" }, /spans.jsonl.1:1: this looks like plain text/],
-  [{ "spans.jsonl.1.zst": Buffer.from("28b52ffd00", "hex") }, /something other than gzip/],
+  [{ "spans.jsonl.1.zst": Buffer.from("28b52ffd00", "hex") }, /spans.jsonl.1.zst: the zstd data is cut/],
   [{ "older.csv": "Timestamp,TraceId,SpanId\n" }, /looks like CSV/],
   [saved, /spans.jsonl would be left out, as it stands beside normalized_traces/],
   [{ "a/trace.json": JSON.stringify(kitTrace("a", null)) }, /beside trace.json/],

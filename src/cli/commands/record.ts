@@ -11,12 +11,13 @@ async function run(command: string[], { output }: { output: string }): Promise<v
     throw new OptionsError("record needs a file to write to, because standard output is the command's");
   if (command[0] === "") throw new OptionsError("the command is empty");
   const { record } = await import("../../connect/record/record.ts");
-  const { exit, interruptedBy, spans, losses } = await record(command, output);
+  const { exit, interruptedBy, spans, logRecords, losses } = await record(command, output);
 
-  if (spans > 0) say(`recorded ${counted(spans, "span")} in ${output}`);
+  const logs = logRecords > 0 ? ` and ${counted(logRecords, "log record")}` : "";
+  if (spans > 0) say(`recorded ${counted(spans, "span")}${logs} in ${output}`);
   else
     say(
-      `no spans arrived, so ${output} was not written; the command must export OTLP over HTTP, and flush before it exits`,
+      `no spans arrived, so ${output} was not written; the command must export OTLP to the endpoint in its environment, and flush before it exits`,
     );
   if (losses.length > 0)
     say(`the recording is incomplete, because ${counted(losses.length, "export")} failed: ${losses[0]}`);
@@ -31,7 +32,7 @@ async function run(command: string[], { output }: { output: string }): Promise<v
 export function addRecord(program: Command): void {
   const command = program
     .command("record")
-    .description("run a command and save the spans that it exports over OTLP/HTTP")
+    .description("run a command and save the spans that it exports over OTLP")
     .argument("<command...>", "the program and its arguments, after --")
     .requiredOption("-o, --output <file>", "where to write the spans, a row a line", outputFile)
     .passThroughOptions()

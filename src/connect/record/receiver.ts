@@ -1,21 +1,15 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
-import { causeOf } from "../../base/errors.ts";
-import type { SpanRow } from "../../spans/row.ts";
-import { encodingOf, JSON_ENCODING, Refusal, readExportRequest } from "./export-request.ts";
-
-export const TRACES_PATH = "/v1/traces";
+import { createServer } from "node:http";
+import type { AddressInfo, Socket } from "node:net";
+import { grpcServer } from "./grpc.ts";
+import { respond } from "./http.ts";
+import type { ReceiverHooks } from "./signals.ts";
 
 /** How long `close` waits for requests that are still arriving. */
 const GRACE_MS = 2000;
 
-export interface ReceiverHooks {
-  /** A request is acknowledged only after this has returned. If it throws, the client is told to try again. */
-  store(rows: SpanRow[]): void;
-  /** An export of spans was refused, or broke off. */
-  onLoss(reason: string): void;
-}
+/** HTTP/2 opens with `PRI * HTTP/2.0`, and no method of HTTP/1 begins so. */
+const HTTP2_START = "PRI";
 
 export interface Receiver {
   /** Without a path. */
@@ -23,41 +17,49 @@ export interface Receiver {
   close(): Promise<void>;
 }
 
-async function respond(
-  request: IncomingMessage,
-  response: ServerResponse,
-  { store, onLoss }: ReceiverHooks,
-): Promise<void> {
-  const encoding = encodingOf(request);
-  const { type, success, failure } = encoding ?? JSON_ENCODING;
-  const isTraces = request.url?.split("?")[0] === TRACES_PATH;
-  const isExport = isTraces && request.method === "POST";
-  try {
-    if (!isExport) throw new Refusal(isTraces ? 405 : 404, `only POST ${TRACES_PATH} is served`);
-    if (!encoding) throw new Refusal(415, "the content type must be application/json or application/x-protobuf");
-    store(await readExportRequest(request, encoding));
-    response.writeHead(200, { "content-type": type }).end(success);
-  } catch (error) {
-    if (isExport) onLoss(causeOf(error));
-    const status = error instanceof Refusal ? error.status : 503;
-    response
-      .writeHead(status, { "content-type": type, ...(status === 405 && { allow: "POST" }) })
-      .end(failure(causeOf(error)));
-  }
+/** Waits for a connection's first bytes, and puts them back for the server that `route` gives it to. */
+function sniff(socket: Socket, route: (isHttp2: boolean) => void): void {
+  const look = (): void => {
+    const start: Buffer | null = socket.read(HTTP2_START.length);
+    // Fewer bytes come only at the connection's end.
+    if (start?.length !== HTTP2_START.length) return;
+    socket.off("readable", look).off("end", drop);
+    socket.unshift(start);
+    route(start.toString("latin1") === HTTP2_START);
+  };
+  const drop = (): void => void socket.destroy();
+  socket.on("readable", look).on("end", drop).on("error", drop);
 }
 
-/** An OTLP/HTTP receiver of spans on a free port of the loopback interface. */
+/**
+ * An OTLP receiver on a free port of the loopback interface. The one port serves HTTP and gRPC, because exporters of
+ * both kinds take their address from the same variables.
+ */
 export async function startReceiver(hooks: ReceiverHooks): Promise<Receiver> {
   const answering = new Set<Promise<unknown>>();
-  const server = createServer((request, response) => {
-    const answer: Promise<unknown> = respond(request, response, hooks).finally(() => answering.delete(answer));
+  const track = (answer: Promise<unknown>): void => {
     answering.add(answer);
+    answer.finally(() => answering.delete(answer));
+  };
+  const grpc = grpcServer(hooks, track);
+  const server = createServer((request, response) => track(respond(request, response, hooks)));
+  const httpListeners = server.listeners("connection");
+  const sockets = new Set<Socket>();
+  server.removeAllListeners("connection").on("connection", (socket: Socket) => {
+    sockets.add(socket.once("close", () => sockets.delete(socket)));
+    sniff(socket, (isHttp2) => {
+      if (isHttp2) grpc.serve(socket);
+      else for (const listener of httpListeners) listener.call(server, socket);
+    });
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     async close() {
-      const timer = setTimeout(() => server.closeAllConnections(), GRACE_MS);
+      const timer = setTimeout(() => {
+        for (const socket of sockets) socket.destroy();
+      }, GRACE_MS);
+      grpc.drain();
       await once(server.close(), "close");
       clearTimeout(timer);
       await Promise.all(answering);

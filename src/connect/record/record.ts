@@ -16,6 +16,8 @@ interface Ending {
 
 export interface Recording extends Ending {
   spans: number;
+  /** Those that were kept. */
+  logRecords: number;
   /** Why each export that was not stored failed. */
   losses: string[];
 }
@@ -52,7 +54,7 @@ async function runToEnd([program = "", ...args]: string[], env: NodeJS.ProcessEn
   }
 }
 
-/** Runs a command and writes the spans that it exports over OTLP/HTTP to `path`, each before it is acknowledged. */
+/** Runs a command and writes the spans and messages that it exports over OTLP to `path`, each before it is acknowledged. */
 export async function record(
   command: string[],
   path: string,
@@ -62,11 +64,11 @@ export async function record(
   const losses: string[] = [];
   try {
     const receiver = await startReceiver({
-      store: (rows) => file.append(rows),
+      store: (rows, signal) => file.append(rows, signal),
       onLoss: (reason) => losses.push(reason),
     });
     const ending = await runToEnd(command, environmentFor(receiver.url, env), stdout).finally(receiver.close);
-    return { ...ending, spans: file.spans, losses };
+    return { ...ending, spans: file.spans, logRecords: file.logRecords, losses };
   } finally {
     await file.close();
   }

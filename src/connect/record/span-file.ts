@@ -17,10 +17,12 @@ import { forTerminal } from "../../base/text.ts";
 import { type Draft, draftFor, unwritable } from "../../base/write-file.ts";
 import { type SpanRow, toJsonLines } from "../../spans/row.ts";
 import { lock } from "./lock.ts";
+import type { StoredSignal } from "./signals.ts";
 
 /** A file of rows that replaces an existing one with its first span, and not before. It has one writer at a time. */
 export class SpanFile {
   spans = 0;
+  logRecords = 0;
   private bytes = 0;
   private readonly descriptor: number;
   private readonly place: Draft;
@@ -47,20 +49,22 @@ export class SpanFile {
   }
 
   /** When this returns, the rows are in the file, whatever then happens to the process. If it throws, none are. */
-  append(rows: SpanRow[]): void {
+  append(rows: SpanRow[], signal: StoredSignal): void {
     if (rows.length === 0) return;
     const { draft, target } = this.place;
     const lines = toJsonLines(rows);
     const text = Buffer.from(isatty(this.descriptor) ? forTerminal(lines) : lines);
     try {
       appendFileSync(this.descriptor, text);
-      if (this.spans === 0 && draft !== target && !this.wasDeleted()) renameSync(draft, target);
+      const hasFirstSpan = signal === "traces" && this.spans === 0;
+      if (hasFirstSpan && draft !== target && !this.wasDeleted()) renameSync(draft, target);
     } catch (error) {
       if (draft !== target) ftruncateSync(this.descriptor, this.bytes);
       throw unwritable(target, error);
     }
     this.bytes += text.length;
-    this.spans += rows.length;
+    if (signal === "traces") this.spans += rows.length;
+    else this.logRecords += rows.length;
   }
 
   /** A command that cleans its output folder deletes the file, which is then written again from what is still open. */
