@@ -1,11 +1,12 @@
 /**
- * Inflates zstd (RFC 8878) in bounded memory. The library allocates whatever window a frame asks for, and inflates all
- * that it is given at once. So frames are walked here, and it gets one block at a time.
+ * Inflates zstd (RFC 8878) in bounded memory. The library allocates whatever window a frame asks for, inflates all
+ * that it is given at once, and skips checksums. So frames are walked here, and it gets one block at a time.
  */
 import { Decompress } from "fzstd";
 import { ByteReader } from "./byte-reader.ts";
 import { InputError } from "./errors.ts";
 import { MIB } from "./limits.ts";
+import { Xxh64 } from "./xxh64.ts";
 
 const FRAME_MAGIC = 0xfd2fb528;
 /** Without the last four bits, which are free. */
@@ -57,8 +58,10 @@ async function* inflateFrame(reader: ByteReader, magic: Buffer): AsyncGenerator<
   const { header, checksumBytes, size } = await readFrameHeader(reader);
   const blocks: Buffer[] = [];
   let inflated = 0;
+  const hash = checksumBytes > 0 ? new Xxh64() : undefined;
   const inflater = new Decompress((block) => {
     inflated += block.length;
+    hash?.update(block);
     blocks.push(Buffer.from(block));
   });
   const pending = [magic, header];
@@ -68,18 +71,20 @@ async function* inflateFrame(reader: ByteReader, magic: Buffer): AsyncGenerator<
     isLast = (bits & 1) === 1;
     if (bits >> 3 > MAX_BLOCK_BYTES) throw damaged();
     const length = ((bits >> 1) & 3) === REPEATED_BYTE_BLOCK ? 1 : bits >> 3;
-    pending.push(blockHeader, await take(reader, length + (isLast ? checksumBytes : 0)));
+    const content = await take(reader, length + (isLast ? checksumBytes : 0));
+    pending.push(blockHeader, content);
     try {
       inflater.push(Buffer.concat(pending.splice(0)), isLast);
     } catch {
       throw damaged();
     }
+    if (isLast && hash && content.readUInt32LE(length) !== Number(BigInt.asUintN(32, hash.digest()))) throw damaged();
     yield* blocks.splice(0);
   }
   if (size !== undefined && size !== inflated) throw damaged();
 }
 
-/** Any number of frames, one after another. Their checksums are not verified, as the library has no means to. */
+/** Any number of frames, one after another. */
 export async function* inflateZstd(chunks: AsyncIterable<Buffer> | Iterable<Buffer>): AsyncGenerator<Buffer> {
   const reader = new ByteReader(chunks);
   try {

@@ -97,12 +97,14 @@ test.each([
   expect(await load(content)).toEqual(expected);
 });
 
-test("reads what the zstd program wrote", async () => {
+test("reads what the zstd program wrote, and verifies its checksum", async () => {
   const compressed = Buffer.from(
     "KLUv/QRoHQMAkkUTGICrDlrYD9G5GHHVgo8HOixScpXKBjinB4ztAs/iR+XNXhri6YJyoMwUraqlaljd8yXsyTj42tMXkm4y5zvYhsaWx9NXn58UDuml3QkHAINIQHIKUAaJ+DIEAI8NYd4BAduU2g==",
     "base64",
   );
   expect((await load(compressed)).map((row) => row.SpanName)).toEqual(["step 1", "step 2", "step 3"]);
+  compressed[compressed.length - 1] ^= 1;
+  await expect(load(compressed)).rejects.toThrow(/the zstd data is cut or damaged/);
 });
 
 test("reads messages that lie across the chunks of a large file", async () => {
