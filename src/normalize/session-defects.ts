@@ -64,6 +64,7 @@ export function defectsOf(session: Session): NodeProperties {
     conflictingSpanIds: where((span) => span.conflicting),
     truncatedSpanIds: where((span) => span.truncated),
     droppedEventSpanIds: where((span) => span.droppedEvents),
+    unfinishedSpanIds: where((span) => span.unfinished),
     unplacedSpanIds: where((span) => span.role === "unplaced"),
     unansweredSpanIds: idsOf(unanswered(session)),
     cutTextSpanIds: idsOf(cut.map((call) => call.spans[0])),

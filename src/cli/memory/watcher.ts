@@ -15,8 +15,6 @@ import { outOfMemory } from "./estimate.ts";
 
 const STDERR_VARIABLE = "OTEL_KG_WATCHED_STDERR";
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
-/** Twice the default, so that most of the graph of a part is gone before the garbage collector has to move it. */
-const YOUNG_GENERATION = ["--min-semi-space-size=32", "--max-semi-space-size=32"];
 const DUMP = /out of memory|allocation failed|invalid (size error|array length|table size)|bad_alloc/i;
 
 /** What the watcher needs if the command dies: a text for standard output in place of the result, its message, or a file to remove. */
@@ -90,7 +88,7 @@ export async function runWatched(args: string[]): Promise<boolean> {
   const passOn = (signal: NodeJS.Signals): unknown => child.kill(signal);
   let child: ReturnType<typeof spawn>;
   try {
-    child = spawn(process.execPath, [...YOUNG_GENERATION, ...process.execArgv, ...process.argv.slice(1)], {
+    child = spawn(process.execPath, [...process.execArgv, ...process.argv.slice(1)], {
       stdio,
       env,
     });

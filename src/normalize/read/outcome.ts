@@ -5,7 +5,7 @@ import { type Text, toText } from "./payload.ts";
 import { asText } from "./values.ts";
 
 export interface Outcome {
-  /** Absent for an interrupted call, which has neither succeeded nor failed. */
+  /** Absent for an interrupted or unfinished call, which has neither succeeded nor failed. */
   success?: boolean;
   interrupted?: true;
   errorType?: string;
@@ -32,7 +32,7 @@ function isInterruption(types: (string | undefined)[], message = ""): boolean {
 
 export function readOutcome(span: Span, fields: Partial<Fields>, keepText: boolean): Outcome {
   if (fields.interrupted) return { interrupted: true };
-  if (fields.success ?? !(span.hasErrorStatus || fields.errorType)) return SUCCESS;
+  if (fields.success ?? !(span.hasErrorStatus || fields.errorType)) return span.row.Unfinished ? {} : SUCCESS;
   const exception = span.event("exception");
   const errorType = fields.errorType ?? asText(exception?.["exception.type"]);
   const message = fields.errorMessage ?? span.statusMessage ?? asText(exception?.["exception.message"]);
