@@ -153,3 +153,17 @@ test.each([
 ])("exit 2 with a message (%#)", async (args, given, message) => {
   expect(await cliAsync(args, given)).toMatchObject({ status: 2, stderr: expect.stringMatching(message) });
 });
+
+test("workers use the project file's handlers, and refuse a run whose module they lack", async () => {
+  file('export default { match: { name: "pay.tool" }, read: () => ({ kind: "tool", name: "from-code" }) };', "own.mjs");
+  const config = file("handlers:\n  - module: own.mjs\n  - { match: { name: desk.agent }, kind: processing }\n");
+  const run = () => cliAsync(["submit", QUERY, "--shards", "2", "--config", config], { REDIS_URL: queue.url });
+  const lacking = await worker();
+  expect(await run()).toMatchObject({ status: 2, stderr: expect.stringContaining("this worker lacks") });
+  lacking.child.kill("SIGTERM");
+  await lacking.exit;
+  workers.push(await spawnWorker(env, "--config", config));
+  const { stdout } = await cliAsync(["verify", QUERY, "--config", config], env);
+  expect(stdout).toContain("from-code");
+  expect(await run()).toMatchObject({ status: 0, stdout });
+});
