@@ -25,8 +25,13 @@ function turnOf({ input }: Logged): Placed["turn"] {
   return role === "user" || role === "tool" ? role : "system";
 }
 
-function distinct(records: Placed[], keyOf: (record: Placed) => unknown): Placed[] {
-  return [...new Map(records.map((record) => [keyOf(record), record])).values()];
+/** Containers differ in the order of keys, and in whether they keep a null. */
+function keyOf(logged: Logged): string {
+  return sortedJson(JSON.parse(JSON.stringify(logged, (_, value) => value ?? undefined)));
+}
+
+function distinct(records: Placed[], by: (record: Placed) => unknown): Placed[] {
+  return [...new Map(records.map((record) => [by(record), record])).values()];
 }
 
 /** A conversation can say "yes" twice, but only in reply to something new. Any other repeat is a copy. */
@@ -67,11 +72,11 @@ export function inEmittedOrder(records: TimedRecord[]): { ordered: Logged[]; isK
     .sort(([a], [b]) => Number(a - b))
     .flatMap(([, ties]) => {
       if (ties.length === 1) return ties;
-      // Copies from two containers may differ in the order of their keys, and the same one must stay.
+      // Of two spellings of a record, the same one must stay whichever came first.
       const placed = ties
         .map((tie) => ({
           ...tie,
-          key: sortedJson(tie.logged),
+          key: keyOf(tie.logged),
           turn: turnOf(tie.logged),
           json: JSON.stringify(tie.logged),
         }))
