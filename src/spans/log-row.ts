@@ -35,6 +35,13 @@ function listsMessages(body: unknown): boolean {
   return ["input", "output"].some((side) => Array.isArray(dig(map, side, "messages")));
 }
 
+/** Older tables have no column for the event's name. Some emitters repeat it, and one event shows by its attributes. */
+function nameIn(attributes: unknown): unknown {
+  const at = (key: string): unknown => dig(attributes, key) ?? dig(attributes, ...key.split("."));
+  const hasDetails = (at("gen_ai.input.messages") ?? at("gen_ai.output.messages")) !== undefined;
+  return at("event.name") ?? (hasDetails ? DETAILS_EVENT : undefined);
+}
+
 export interface LogParts {
   traceId: unknown;
   spanId: unknown;
@@ -81,7 +88,7 @@ export function makeLogRow({
 /** The row of a record whose attributes and body are plain JSON, if it holds messages of a span. */
 export function logRows(parts: LogParts): (() => SpanRow)[] {
   const { traceId, spanId, attributes, body } = parts;
-  const name = parts.name || (dig(attributes, "event.name") ?? dig(attributes, "event", "name"));
+  const name = parts.name || nameIn(attributes);
   const isKept = namesSpan(traceId, spanId) && (isMessageEvent(name) || listsMessages(body));
   return isKept ? [() => makeLogRow({ ...parts, name })] : [];
 }

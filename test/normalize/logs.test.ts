@@ -4,8 +4,9 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { compareKg, loadOtelExport, normalize } from "../../src/index.ts";
 import { openInput, wholeGraph } from "../../src/pipeline/input.ts";
-import { hex, runIn } from "../support/dialects.ts";
+import { hex, runIn, written } from "../support/dialects.ts";
 import { cli, file, folder, jsonl } from "../support/files.ts";
+
 import { bySpan, bytesOf, inputOf, outputOf } from "../support/graph.ts";
 import { EMITTERS, LOG_FILES, logOf, moveToLogs, otlpLogRequest } from "../support/logs.ts";
 import { genAi } from "../support/spans.ts";
@@ -29,6 +30,19 @@ test("normalize takes rows of otel_logs as they come from a client", () => {
   const { spans, logs } = moveToLogs(run, "ADK");
   const rows = LOG_FILES.otel_logs([...logs, logOf(spans[0], "", "started")]).trim();
   expect(normalize([...rows.split("\n").map((line) => JSON.parse(line)), ...spans])).toEqual(normalize(run));
+});
+
+test("operation details are known in a table that has lost their name", async () => {
+  const { spans, logs } = moveToLogs(run, "operation details");
+  const unnamed = LOG_FILES.otel_logs(logs).replace(/,"event.name":"[^"]*"/g, "");
+  expect(normalize(await load(unnamed, jsonl(spans)))).toEqual(normalize(run));
+});
+
+test("one request may hold spans and logs", async () => {
+  const { spans, logs } = moveToLogs(run, "ADK");
+  const both = { ...otlpLogRequest(logs), ...JSON.parse(written("OTLP/JSON document", spans)) };
+  for (const text of [jsonl([both]), jsonl([both, both])])
+    expect(bytesOf(normalize(await load(text)))).toBe(bytesOf(normalize(run)));
 });
 
 describe("order and splitting", () => {

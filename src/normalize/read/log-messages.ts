@@ -81,7 +81,11 @@ function ofAgentCore(body: JsonObject): Logged {
 export function readLogged(event: string, attributes: Attributes, rawBody: unknown): Logged {
   const body = asObject(rawBody) ?? { content: asText(rawBody) };
   const role = /^gen_ai\.(system|user|assistant|tool)\.message$/.exec(event)?.[1];
-  if (role) return { input: [messageOf(role, body)] };
+  if (role) {
+    const message = messageOf(role, body);
+    // ADK sends this record also for a request without a system prompt.
+    return role === "system" && (message.content ?? message.parts) === undefined ? {} : { input: [message] };
+  }
   if (event === "gen_ai.choice") return ofChoice(body);
   return event === DETAILS_EVENT ? ofDetails(attributes, body) : ofAgentCore(body);
 }
