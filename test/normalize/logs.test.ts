@@ -156,6 +156,7 @@ test("with content capture off there is no input, and the finish reason is still
   ]);
   for (const logs of [
     [said("user"), said("assistant", undefined, { tool_calls: [{ id: "c1", function: { name: "find" } }] })],
+    [logOf(call, "scope", { output: { messages: [{ role: "assistant", content: { finish_reason: "length" } }] } })],
     [said("system", "<elided>"), said("user", "<elided>")],
     [logOf(call, "gen_ai.client.inference.operation.details", undefined, 0, textless)],
   ])

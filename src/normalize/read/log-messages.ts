@@ -62,7 +62,8 @@ function fromAgentCore(message: JsonObject): JsonObject[] {
   const { content, parts } = message;
   const role = asText(message.role) ?? "user";
   if (parts !== undefined) return [message];
-  if (isObject(content)) return [{ role, content: content.message ?? content.content ?? content, id: content.id }];
+  if (isObject(content) && ["message", "content", "finish_reason"].some((key) => key in content))
+    return [{ role, content: content.message ?? content.content, id: content.id }];
   const listed = toMessages(asJson(content)) && objectsIn(content);
   return listed ?? [{ role, content }];
 }
