@@ -72,6 +72,7 @@ export function joinLogs(facts: Facts, entries: LogEntry[]): void {
   addMissingContent(facts, fields, keepText);
   // Without an order there is no input, but the system prompt is still known.
   if (!request.isKnown) facts.input = own;
-  const finishReason = facts.kind === "llm" ? asFinishReason(response[0]?.finishReason) : undefined;
+  const finishReason =
+    facts.kind === "llm" ? asFinishReason(response.find((each) => each.finishReason)?.finishReason) : undefined;
   if (finishReason !== undefined) facts.finishReason ??= finishReason;
 }
