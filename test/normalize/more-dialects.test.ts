@@ -82,6 +82,22 @@ describe("Monocle", () => {
     expect(edges).toEqual([`${edge} a>b`]);
   });
 
+  test("entities may come as a list, and an agent states the one that it takes over from", () => {
+    const call = { name: "transfer", args: {}, id: "c1", type: "tool_call" };
+    const model = { entity: [{ type: "inference.openai" }, { type: "model.llm.gpt-4o", name: "gpt-4o" }] };
+    const graph = normalize([
+      agent("desk", "a", [0, 20]),
+      monocle("inference.framework", "m", [1, 9], model, { "data.output": { response: { ai: call } } }, "a"),
+      monocle("agentic.mcp.invocation", "l", [10, 11], { "entity.1.type": "mcp.server" }, {}, "a"),
+      monocle("agentic.invocation", "b", [30, 70], { entity: [{ name: "hotel", from_agent_span_id: "a" }] }),
+    ]);
+    expect(bySpan(graph, "m")).toMatchObject({ name: "gpt-4o", requestedTools: ["transfer"] });
+    expect([names(graph, "AgentCall"), names(graph, "ToolCall")]).toEqual([["desk", "hotel"], []]);
+    expect(graph.edges.filter((edge) => edge.edge_type === "handsOffTo").map((edge) => edge.inferred)).toEqual([
+      undefined,
+    ]);
+  });
+
   test("another emitter's `span.type` is not read", () => {
     const graph = normalize([span("x", "x", [0, 9], { "span.type": "inference" }), chat("m", [10, 20])]);
     expect(ofType(graph, "LLMCall")).toHaveLength(1);

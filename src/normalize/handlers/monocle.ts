@@ -1,9 +1,9 @@
 /** Monocle. A span lists the things that it involves as numbered entities, and has its content and usage in events. */
-import { dig, isObject } from "../../base/json.ts";
+import { dig, isObject, type JsonObject } from "../../base/json.ts";
 import type { Span } from "../../spans/span.ts";
 import { toolCallPart } from "../read/messages.ts";
 import { asJson, asText, indexedAttributes, membersOf } from "../read/values.ts";
-import { type Dialect, embedding, type Reading, WRAPPER } from "./handler.ts";
+import { type Dialect, embedding, type Reading, SKIP, WRAPPER } from "./handler.ts";
 import { serverName } from "./mcp.ts";
 
 function inEvent({ events }: Span, event: string, ...keys: string[]): unknown {
@@ -11,11 +11,14 @@ function inEvent({ events }: Span, event: string, ...keys: string[]): unknown {
   return keys.flatMap((key) => holders.map(({ attributes }) => attributes[key])).find((value) => value !== undefined);
 }
 
+/** Numbered attributes, or a list where the spans come from a platform. The first is what the span is of. */
+function entitiesOf({ attributes }: Span): JsonObject[] {
+  return membersOf(asJson(attributes.entity) ?? indexedAttributes(attributes, "entity.")).filter(isObject);
+}
+
 /** The first entity whose type, such as `model.llm.gpt-4o`, starts so. */
-function entity({ attributes }: Span, type: string): unknown {
-  return indexedAttributes(attributes, "entity.")?.find((each) =>
-    asText(dig(each, "type"))?.toLowerCase().startsWith(type),
-  );
+function entity(span: Span, start: string): JsonObject | undefined {
+  return entitiesOf(span).find(({ type }) => asText(type)?.toLowerCase().startsWith(start));
 }
 
 const ESCAPES = new Map(Object.entries({ n: "\n", r: "\r", t: "\t", "\\": "\\", "'": "'" }));
@@ -65,10 +68,10 @@ const outputOf = (span: Span): unknown => inEvent(span, "data.output", "response
 
 function modelCall(span: Span): Reading {
   const metadata = (...keys: string[]): unknown => inEvent(span, "metadata", ...keys);
-  const provider = asText(dig(entity(span, "inference."), "type"))?.slice("inference.".length);
+  const provider = asText(entity(span, "inference.")?.type)?.slice("inference.".length);
   return {
     kind: "llm",
-    name: dig(entity(span, "model.llm"), "name"),
+    name: entity(span, "model.llm")?.name,
     provider: provider?.replace(/^generic$/, "").replace(/^azure_oai$/i, "azure_openai"),
     input: conversation(inputOf(span)),
     // A failed request has its error there.
@@ -81,25 +84,28 @@ function modelCall(span: Span): Reading {
   };
 }
 
-function namedCall(kind: "agent" | "tool", span: Span): Reading {
-  const { attributes } = span;
-  const read = kind === "agent" ? conversation : lone;
+function agentCall(span: Span, { name, description, from_agent_span_id: before }: JsonObject): Reading {
   return {
-    kind,
-    name: attributes["entity.1.name"],
-    description: attributes["entity.1.description"],
-    input: read(inputOf(span)),
-    output: read(outputOf(span)),
+    kind: "agent",
+    name,
+    description,
+    input: conversation(inputOf(span)),
+    output: conversation(outputOf(span)),
+    // An agent that runs inside the one before it takes nothing over.
+    handoffSpanIds: before === span.parentSpanId ? undefined : before,
   };
 }
 
-function toolCall(span: Span): Reading {
-  const { attributes } = span;
+function toolCall(span: Span, { name, description, server_name, url }: JsonObject): Reading {
   return {
-    ...namedCall("tool", span),
-    ownerNames: dig(entity(span, "agent."), "name"),
-    server: serverName(attributes["entity.1.server_name"]) ?? serverName(attributes["entity.1.url"]),
-    unplaced: asText(attributes["entity.1.name"]) === undefined,
+    kind: "tool",
+    name,
+    description,
+    input: lone(inputOf(span)),
+    output: lone(outputOf(span)),
+    ownerNames: entity(span, "agent.")?.name,
+    server: serverName(server_name) ?? serverName(url),
+    unplaced: asText(name) === undefined,
   };
 }
 
@@ -107,6 +113,7 @@ function byType(span: Span): Reading | undefined {
   const { attributes } = span;
   // The name `span.type` is not Monocle's alone.
   if ((attributes["monocle_apptrace.version"] ?? attributes["entity.1.type"]) === undefined) return undefined;
+  const [subject = {}] = entitiesOf(span);
   switch (asText(attributes["span.type"])?.toLowerCase()) {
     // A framework's span has the content, and its `modelapi` child is the request. They merge as nested records.
     case "inference":
@@ -114,23 +121,21 @@ function byType(span: Span): Reading | undefined {
     case "inference.modelapi":
       return modelCall(span);
     case "agentic.invocation":
-      return namedCall("agent", span);
+      return agentCall(span, subject);
     case "agentic.tool.invocation":
+      return toolCall(span, subject);
     case "agentic.mcp.invocation":
-      return toolCall(span);
+      // A request that lists tools names none.
+      return subject.name === undefined ? SKIP : toolCall(span, subject);
     case "agentic.delegation":
       // Under ADK it lies around a sub-agent's call, which the tree shows as a delegation.
-      if (attributes["entity.1.type"] === "agent.adk") return WRAPPER;
-      return {
-        kind: "handoff",
-        fromAgent: attributes["entity.1.from_agent"],
-        toAgent: attributes["entity.1.to_agent"],
-      };
+      if (subject.type === "agent.adk") return WRAPPER;
+      return { kind: "handoff", fromAgent: subject.from_agent, toAgent: subject.to_agent };
     case "retrieval":
       return { kind: "processing", name: "retrieval", input: lone(inputOf(span)), output: outputOf(span) };
     case "embedding":
     case "embedding.modelapi":
-      return embedding(dig(entity(span, "model.embedding"), "name"));
+      return embedding(entity(span, "model.embedding")?.name);
     case "workflow":
     case "generic":
     case "agentic.request":
