@@ -4,7 +4,9 @@ import { MAX_NESTING } from "../base/limits.ts";
 import { clickhouse } from "./containers/clickhouse.ts";
 import type { Container } from "./containers/container.ts";
 import { plainRows, plainSpans } from "./containers/plain/index.ts";
+import { OTHER_SIGNALS } from "./containers/signals.ts";
 import { type Found, findRecords } from "./find-records.ts";
+import { isLogsTableRow } from "./log-row.ts";
 import { whyNoSpan } from "./refusals.ts";
 import type { SpanRow } from "./row.ts";
 
@@ -27,6 +29,13 @@ export function rowsOfJson(value: unknown, text: string): Iterable<() => SpanRow
   if (isLossy(records, text)) records = findRecords(parseLossless(text));
   const only = records.length === 1 ? records[0] : undefined;
   return only?.container === clickhouse ? clickhouse.rows(only.record as JsonObject) : rowsOf(records);
+}
+
+/** Whether a JSON value holds logs, metrics or profiles. A file of those may give no row, and is still no mistake. */
+export function holdsOtherSignal(value: unknown): boolean {
+  return findRecords(value).some(
+    ({ record, container }) => container && (OTHER_SIGNALS.includes(container) || isLogsTableRow(record as JsonObject)),
+  );
 }
 
 /** One at a time, as a document can hold millions of faults. */

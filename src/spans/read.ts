@@ -4,8 +4,7 @@ import { InputError } from "../base/errors.ts";
 import { type JsonItem, parseItem, readJsonItems } from "../base/json-items.ts";
 import { type FileName, fileNameSchema, openSource, pathOf, readAll, type Source } from "../base/source.ts";
 import { labelOfFiles } from "../base/text.ts";
-import { isOtherSignal } from "./containers/signals.ts";
-import { LIST_KEYS, rowsOfJson } from "./json-records.ts";
+import { holdsOtherSignal, LIST_KEYS, rowsOfJson } from "./json-records.ts";
 import { isLengthPrefixed, messagesOf } from "./length-prefixed.ts";
 import type { SpanRow } from "./row.ts";
 import { filesOfRun } from "./run-files.ts";
@@ -52,7 +51,7 @@ export async function readSpans(source: Source, take: (span: Span) => void, { on
 
   function rowsOf(item: JsonItem): Iterable<() => SpanRow> {
     const value = parseItem(item, file);
-    if (spans === 0) hasOtherSignal ||= isOtherSignal(value);
+    if (spans === 0) hasOtherSignal ||= holdsOtherSignal(value);
     return rowsOfJson(value, item.text);
   }
 

@@ -1,9 +1,9 @@
 import { InputError } from "../../base/errors.ts";
 import { dig, isObject, type JsonObject } from "../../base/json.ts";
 import { isMessageEvent, makeLogRow, namesSpan } from "../log-row.ts";
-import type { Attributes, SpanRow } from "../row.ts";
+import type { SpanRow } from "../row.ts";
 import type { Container } from "./container.ts";
-import { otlpRows } from "./otlp.ts";
+import { fromKeyValues } from "./otlp.ts";
 
 /** Emitters leave an empty list out, or write null. */
 function objectsIn(holder: JsonObject, key: string): JsonObject[] {
@@ -33,12 +33,6 @@ function holdsMessages(log: JsonObject): boolean {
   return namesSpan(log.traceId, log.spanId) && (isMessageEvent(nameOf(log)) || lists("input") || lists("output"));
 }
 
-/** Key-value pairs, read as those of a span are: a map becomes JSON, as in ClickHouse. */
-function decode(attributes: unknown[]): Attributes {
-  const span = { traceId: "1", spanId: "1", startTimeUnixNano: 0, endTimeUnixNano: 0, attributes };
-  return otlpRows({ scopeSpans: [{ spans: [span] }] })[0]?.().SpanAttributes ?? {};
-}
-
 function toRow(log: JsonObject, position: number): SpanRow {
   return makeLogRow({
     traceId: log.traceId,
@@ -46,8 +40,8 @@ function toRow(log: JsonObject, position: number): SpanRow {
     name: nameOf(log),
     time: log.timeUnixNano,
     observedTime: log.observedTimeUnixNano,
-    attributes: decode(objectsIn(log, "attributes")),
-    body: decode([{ key: "body", value: log.body }]).body,
+    attributes: fromKeyValues(objectsIn(log, "attributes")),
+    body: fromKeyValues([{ key: "body", value: log.body }]).body,
     position,
   });
 }

@@ -45,7 +45,7 @@ function fromAnyValue(value: unknown, depth: number): unknown {
 }
 
 /** In a row, an object stands for dotted keys, so a map that is an attribute's value becomes JSON, as in ClickHouse. */
-function fromKeyValues(list: unknown, depth = 0): Attributes {
+export function fromKeyValues(list: unknown, depth = 0): Attributes {
   const entries: [string, unknown][] = [];
   for (const pair of Array.isArray(list) ? list : []) {
     const value = isObject(pair) && typeof pair.key === "string" ? fromAnyValue(pair.value, depth) : undefined;

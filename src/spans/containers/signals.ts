@@ -1,5 +1,3 @@
-import { isObject } from "../../base/json.ts";
-import { isLogsTableRow } from "../log-row.ts";
 import type { Container } from "./container.ts";
 import { flatLogs } from "./flat-logs.ts";
 import { otlpLogs } from "./otlp-logs.ts";
@@ -18,9 +16,3 @@ export const otlpMetrics: Container = {
 
 /** What exporters write beside spans. */
 export const OTHER_SIGNALS: readonly Container[] = [otlpLogs, flatLogs, otlpMetrics];
-
-/** Whether a JSON value is logs, metrics or profiles. A file of those may give no row, and is still no mistake. */
-export function isOtherSignal(value: unknown): boolean {
-  if (Array.isArray(value)) return value.some((item) => isObject(item) && isOtherSignal(item));
-  return isObject(value) && (isLogsTableRow(value) || OTHER_SIGNALS.some((each) => each.recognises(value)));
-}
