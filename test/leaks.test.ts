@@ -10,11 +10,13 @@ import { span } from "./support/spans.ts";
 const MARK = /ZQX/i;
 /** Attributes whose values are the documented identifiers, or that say what a span is. */
 const IDENTIFIER =
-  /(^|[._])(name|id|model|model_name|provider|system|kind|operationId|functionId|success)$|request\.type$|tokens|token_count|Tokens$/;
+  /(^|[._])(name|id|model|model_name|provider|system|kind|operationId|functionId|success|agent_label|framework|span_type)$|request\.type$|tokens|token_count|Tokens$/;
 
 function markJson(value, mark, key = "") {
   if (typeof value === "string")
-    return /^(role|type|name|id|toolName|toolCallId|tool_call_id)$/.test(key) ? value : `${value} ${mark}`;
+    return /^(role|type|name|id|model|call_id|tool_id|tool_name|toolName|toolCallId|tool_call_id)$/.test(key)
+      ? value
+      : `${value} ${mark}`;
   if (typeof value !== "object" || value === null) return value;
   return Array.isArray(value)
     ? value.map((each) => markJson(each, mark))
@@ -41,17 +43,21 @@ function markedRun(dialect, mark) {
     "test.prompt_text": mark,
     "user.id": mark,
   };
+  const marked = (attributes) =>
+    Object.fromEntries(
+      Object.entries(attributes).map(([key, value]) => {
+        if (IDENTIFIER.test(key) || /\.(role|type)$/.test(key)) return [key, value];
+        return [key, /^(\{|\[[{"\]])/.test(value) ? JSON.stringify(markJson(JSON.parse(value), mark)) : `${mark}`];
+      }),
+    );
   const rows = runIn(dialect, { subAgent: true }).map((row) => {
-    const own = Object.entries(row.SpanAttributes).map(([key, value]) => {
-      if (IDENTIFIER.test(key) || /\.(role|type)$/.test(key)) return [key, value];
-      return [key, /^[[{]/.test(value) ? JSON.stringify(markJson(JSON.parse(value), mark)) : `${mark}`];
-    });
+    const events = (row.Events ?? []).map((each) => ({ ...each, Attributes: marked(each.Attributes) }));
     const fault = row.StatusCode === "Error" ? { "error.type": mark } : {};
     return {
       ...row,
-      ...event,
+      Events: [...events, ...event.Events],
       StatusMessage: mark,
-      SpanAttributes: { ...Object.fromEntries(own), ...extras, ...fault },
+      SpanAttributes: { ...marked(row.SpanAttributes), ...extras, ...fault },
     };
   });
   const inside = { trace: rows[0].TraceId, parent: rows[0].SpanId };
@@ -119,7 +125,7 @@ test("no output that promises no recorded text holds a mark", async () => {
       expect(JSON.stringify(full)).toMatch(MARK);
       expect(JSON.stringify(outputs).match(/.{0,60}ZQX.{0,20}/gi)).toBeNull();
     }),
-    { numRuns: 40 },
+    { numRuns: 70 },
   );
 }, 60_000);
 
