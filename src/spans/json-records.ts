@@ -38,17 +38,31 @@ export function holdsOtherSignal(value: unknown): boolean {
   );
 }
 
-/** One at a time, as a document can hold millions of faults. */
+function rowsOfRecord({ record, container, around, tooDeep }: Found): (() => SpanRow)[] {
+  if (tooDeep) throw new InputError(`the JSON is nested deeper than the limit of ${MAX_NESTING} levels`);
+  if (!container) throw new InputError(whyNoSpan(record));
+  return container === plainSpans ? plainRows(record as JsonObject, around) : container.rows(record as JsonObject);
+}
+
+/** One at a time, as a document can hold millions of faults. Its records share a line, so a fault names its record's place. */
 function* rowsOf(records: Found[]): Generator<() => SpanRow> {
-  for (const { record, container, around, tooDeep } of records) {
+  for (const [at, found] of records.entries()) {
+    const fail = (error: unknown): never => {
+      if (records.length === 1 || !(error instanceof InputError)) throw error;
+      throw new InputError(`${error.reason} (record ${at + 1} of the ${records.length} in the value that starts here)`);
+    };
     try {
-      if (tooDeep) throw new InputError(`the JSON is nested deeper than the limit of ${MAX_NESTING} levels`);
-      if (!container) throw new InputError(whyNoSpan(record));
-      yield* container === plainSpans ? plainRows(record as JsonObject, around) : container.rows(record as JsonObject);
+      for (const row of rowsOfRecord(found)) {
+        yield () => {
+          try {
+            return row();
+          } catch (error) {
+            return fail(error);
+          }
+        };
+      }
     } catch (error) {
-      yield () => {
-        throw error;
-      };
+      yield () => fail(error);
     }
   }
 }

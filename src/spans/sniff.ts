@@ -33,13 +33,9 @@ const LOOKS: Look[] = [
   [/^[^\n]*[,;][^\n]*[,;]/, "CSV", `export JSON instead, or ${FROM_DATAFRAME}`],
 ];
 
-/**
- * An export request, of spans or of logs, opens with field 1, whose tag is also a line feed. Its inner tags are bytes that
- * no text has. The Collector's file exporter puts four bytes of length before each request.
- */
+/** An export request, of spans or logs, opens with field 1, whose tag is also a line feed. Its inner tags are bytes that no text has. */
 export function isProtobuf({ head }: Source): boolean {
-  const opens = head[0] === 0x0a || ((head[0] as number) < 0x10 && head[4] === 0x0a);
-  return opens && head.subarray(0, 4096).some((byte) => byte === 0x12 || byte === 0x10);
+  return head[0] === 0x0a && head.subarray(0, 4096).some((byte) => byte === 0x12 || byte === 0x10);
 }
 
 /** Whether a file of any name could hold spans or step traces, readable or not. Graphs and pages made of them do not. */
