@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { parseIfJson } from "../../src/base/json.ts";
 import { InputError, loadOtelExport, normalize, verifyKg } from "../../src/index.ts";
 import { protobufRows } from "../../src/spans/containers/otlp-protobuf.ts";
 import { CONTAINERS, DIALECTS, hex, runIn, written } from "../support/dialects.ts";
@@ -184,7 +185,7 @@ describe("a mutated file gives a graph or an InputError", () => {
           JSON.stringify(
             JSON.parse(text, (_, value) => {
               if (changes.has(++visited)) return changes.get(visited);
-              return typeof value === "string" && /^[[{]/.test(value) ? mutate(value) : value;
+              return typeof value === "string" && /^[[{]/.test(value) && parseIfJson(value) ? mutate(value) : value;
             }),
           );
         return expectGraphOrError(mutate(String(written(container, runIn(dialect)))), skip);
