@@ -55,6 +55,7 @@ export function toAttributes(written: unknown): Attributes | undefined {
   const value = unquoted(written);
   const object = Array.isArray(value) ? fromPairs(value, 0) : value;
   if (!isObject(object)) return undefined;
+  if (!Object.values(object).some((member) => typeof member === "object")) return object;
   // A table has a null in each column that this span lacks.
   const entries = Object.entries(object).filter(([, member]) => member !== null && member !== undefined);
   for (const key in object) addIndexedKeys(entries, key, object[key], 0);

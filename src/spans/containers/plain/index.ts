@@ -104,11 +104,11 @@ function statusOf(fields: Fields): unknown {
 }
 
 function attributesOf(record: JsonObject, fields: Fields): Attributes {
-  const own = KEYS.attributes.map((key) => toAttributes(fields.get(key) ?? {}));
+  const own = KEYS.attributes.filter((key) => fields.has(key)).map((key) => toAttributes(fields.get(key)));
   if (own.includes(undefined))
     throw new InputError("not a valid span: the attributes are not an object or a list of keys and values");
-  const all = [columnsUnder("attributes.", record), ...own];
-  const attributes = Object.fromEntries(all.flatMap((each) => Object.entries(each ?? {})));
+  const all = [columnsUnder("attributes.", record), ...own].filter(isObject);
+  const attributes = all.length > 1 ? Object.fromEntries(all.flatMap(Object.entries)) : (all[0] ?? {});
   const kind = firstText(fields, ["spankind"]) ?? "";
   if (!OPENINFERENCE_KIND.test(kind)) return attributes;
   // Phoenix's REST API takes the kind out of the attributes, and gives each key of the metadata an attribute.
@@ -122,6 +122,7 @@ function toRow(record: JsonObject, fields: Fields, around: Surroundings): SpanRo
   const traceId = idOf(first(fields, KEYS.traceId) ?? around.traceId, "trace");
   const parentId = first(fields, KEYS.parentId) ?? textOf(fields.get("parent")) ?? around.parentId;
   const tags = toAttributes(fields.get("tags"));
+  const attributes = attributesOf(record, fields);
   const tagged = partsInTags(tags ?? {});
   const service = firstText(fields, ["servicename"]);
   const count = (key: string): number => Number(textOf(fields.get(key)) ?? [fields.get(key)].find(Number.isInteger));
@@ -142,7 +143,7 @@ function toRow(record: JsonObject, fields: Fields, around: Surroundings): SpanRo
       ...toAttributes(first(fields, KEYS.resource) ?? around.resource),
       ...columnsUnder("resource.attributes.", record),
     },
-    attributes: { ...tags, ...attributesOf(record, fields) },
+    attributes: tags ? { ...tags, ...attributes } : attributes,
     droppedAttributes: count("droppedattributescount") || tagged.droppedAttributes,
     droppedEvents: count("droppedeventscount") || tagged.droppedEvents,
     events: eventsOf(fields),
@@ -166,7 +167,10 @@ export function plainRows(
   const fields = fieldsOf(record);
   rows.push(() => toRow(record, fields, around));
   // A list of children may also hold their ids alone.
-  const children = KEYS.children.flatMap((key) => fields.get(key)).filter(isObject);
+  const children = KEYS.children
+    .filter((key) => fields.has(key))
+    .flatMap((key) => fields.get(key))
+    .filter(isObject);
   if (children.length === 0) return rows;
   const inner = { ...surroundingsIn(record, around), parentId: ownId(fields), scope: around.scope };
   for (const child of children) plainRows(child, inner, rows, depth + 1);
