@@ -224,7 +224,9 @@ describe("Codex", () => {
   ]);
 
   test("each request and each tool run is one call of the turn", async () => {
-    expect(ofType(graph, "LLMCall")).toMatchObject([{ name: "gpt-5", promptTokenCount: 90, completionTokenCount: 10 }]);
+    expect(ofType(graph, "LLMCall")).toMatchObject([
+      { name: "gpt-5", duration: 20, promptTokenCount: 90, completionTokenCount: 10 },
+    ]);
     expect(
       ofType(graph, "ToolCall")
         .map(({ name, success, server }) => [name, success, server])

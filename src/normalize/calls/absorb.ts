@@ -57,7 +57,9 @@ export function absorb(outer: Call, inner: Call, evidence: string): void {
   outer.evaluates ||= inner.evaluates;
   if (inner.derived) outer.otherNames = namesOf(inner);
   else for (const span of inner.spans) outer.spans.push(span);
-  const { start, end, durationNanos } = inner;
+  const { end } = inner;
+  const start = inner.facts.partial ? Math.min(outer.start, inner.start) : inner.start;
+  const durationNanos = inner.durationNanos + (inner.start - start) * 1000;
   if (outer.kind === "llm") Object.assign(outer, { start, end, durationNanos });
   remove(inner, outer);
 }

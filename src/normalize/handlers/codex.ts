@@ -4,7 +4,7 @@
  */
 import type { Span } from "../../spans/span.ts";
 import { asBoolean, asText } from "../read/values.ts";
-import { type Dialect, type Reading, SKIP } from "./handler.ts";
+import { type Dialect, flag, type Reading, SKIP } from "./handler.ts";
 
 const TURN = "codex.turn.token_usage";
 
@@ -48,6 +48,7 @@ export const codex: Dialect = {
     })),
   ],
   fields: {
+    llm: { partial: [flag("codex.usage.total_tokens")] },
     agent: {
       inputTokens: [`${TURN}.input_tokens`],
       outputTokens: [`${TURN}.output_tokens`],

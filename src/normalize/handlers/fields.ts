@@ -34,6 +34,8 @@ export const PLAIN_FIELDS = {
   detached: "boolean",
   /** On an agent: its tokens are counted over its whole life, earlier sessions included. */
   cumulativeUsage: "boolean",
+  /** On a model call: the span is only the end of the request, so the call starts with the record around it. */
+  partial: "boolean",
   /** On a graph: the agents that it lists. */
   declaredAgents: "texts",
   /** On a session: this span marks the end, at `endedAt` (any form of a `Timestamp`) if that is given. */

@@ -7,7 +7,7 @@ import { type Dialect, type Handler, type Reading, WRAPPER } from "./handler.ts"
 const GENERIC_NODES = /^(agent|model|call_model|model_request|tools|generate_structured_response)$/;
 
 /** A node's input and output are the whole graph's state, so its States come from its calls instead. */
-function graphNode(name: string): Reading {
+export function graphNode(name: string): Reading {
   return { kind: "agent", name, tentative: true, genericName: GENERIC_NODES.test(name), input: null, output: null };
 }
 

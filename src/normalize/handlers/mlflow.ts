@@ -1,4 +1,5 @@
 /** MLflow Tracing. Its SDK writes every attribute's value as JSON, which an export may or may not have decoded. */
+
 import { dig } from "../../base/json.ts";
 import type { Span } from "../../spans/span.ts";
 import { type Counts, readCounts, readRequest, readResponse } from "../read/exchange.ts";
@@ -13,6 +14,7 @@ import {
   type Reading,
   WRAPPER,
 } from "./handler.ts";
+import { graphNode } from "./langgraph.ts";
 
 const INPUTS = "mlflow.spanInputs";
 const OUTPUTS = "mlflow.spanOutputs";
@@ -81,21 +83,10 @@ function toolCall(span: Span): Reading {
   };
 }
 
-/** What LangGraph's prebuilt agents call their nodes. */
-const GENERIC_NODES = /^(agent|model|call_model|model_request|tools|generate_structured_response)$/;
-
 function chain(span: Span): Reading {
   const name = span.name.replace(/_\d{1,9}$/, "");
   const node = asText(asObject(read(span, "metadata"))?.langgraph_node);
-  if (node === span.name || node === name)
-    return {
-      kind: "agent",
-      name: node,
-      tentative: true,
-      genericName: GENERIC_NODES.test(node),
-      input: null,
-      output: null,
-    };
+  if (node === span.name || node === name) return graphNode(node);
   const toAgent = name === "Handoff" ? asObject(read(span, OUTPUTS))?.to_agent : undefined;
   return toAgent ? { kind: "handoff", toAgent, fromAgent: asObject(read(span, INPUTS))?.from_agent } : WRAPPER;
 }
