@@ -107,3 +107,13 @@ export function parentsFirst<T>(
 export function sum(values: readonly number[]): number {
   return values.reduce((total, value) => total + value, 0);
 }
+
+/** For the few short words that most spans repeat. */
+export function memoized<From, To>(read: (value: From) => To): (value: From) => To {
+  const known = new Map<From, To>();
+  return (value) => {
+    if (typeof value !== "string" || value.length > 100) return read(value);
+    if (known.size > 1000) known.clear();
+    return known.get(value) ?? ensure(known, value, () => read(value));
+  };
+}

@@ -132,7 +132,7 @@ function failedStatus({ attributes }: Span): false | undefined {
 /** Routing tools of OpenAI Agents and LangGraph. */
 function transferTarget({ attributes, name }: Span): string | undefined {
   const tool =
-    asText(attributes["gen_ai.tool.name"] ?? attributes["tool.name"]) ?? name.replace(/^execute_tool |\.tool$/, "");
+    asText(attributes["gen_ai.tool.name"] ?? attributes["tool.name"]) ?? name.replace(/^(execute_)?tool |\.tool$/, "");
   return /^transfer_(?:back_)?to_(.+)$/.exec(tool)?.[1];
 }
 

@@ -1,4 +1,4 @@
-import { ensure } from "../../base/collections.ts";
+import { memoized } from "../../base/collections.ts";
 import type { Span } from "../../spans/span.ts";
 import { toMicros } from "../../spans/time.ts";
 import { FIELDS, type Fields, type FieldTypes } from "../handlers/fields.ts";
@@ -14,16 +14,6 @@ const asAnything: Reader<unknown> = (value) => (value === "" || value === null ?
 function asProvider(value: unknown): string | undefined {
   const written = asText(value)?.toLowerCase() ?? "";
   return spellProvider(DIALECTS.reduce((name, { notProvider }) => name.replace(notProvider ?? "", ""), written));
-}
-
-/** For the few short words that most spans repeat. */
-function memoized<T>(read: Reader<T>): Reader<T> {
-  const known = new Map<unknown, T | undefined>();
-  return (value) => {
-    if (typeof value !== "string" || value.length > 100) return read(value);
-    if (known.size > 1000) known.clear();
-    return known.get(value) ?? ensure(known, value, () => read(value));
-  };
 }
 
 const READERS: { [Type in keyof FieldTypes]: Reader<FieldTypes[Type]> } = {

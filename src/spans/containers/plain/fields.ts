@@ -1,10 +1,11 @@
 /** The members of a record, found however their keys are spelled. */
+import { memoized } from "../../../base/collections.ts";
 import { isObject, type JsonObject } from "../../../base/json.ts";
 
 /** By key in lower case without punctuation: `span_id`, `spanID` and `_spanId` are all `spanid`. No value is null. */
 export type Fields = ReadonlyMap<string, unknown>;
 
-const fold = (key: string): string => key.toLowerCase().replace(/^otel_|[_.@ -]/g, "");
+const fold = memoized((key: string): string => key.toLowerCase().replace(/^otel_|[_.@ -]/g, ""));
 
 /** Objects whose members count as the record's own, so that `context: { span_id }` reads as `context.span_id`. */
 const GROUP = /^((parent)?(span)?context|trace|parent|status|scope|instrumentation(scope|library|info)|resource)$/;
