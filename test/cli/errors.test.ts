@@ -12,7 +12,7 @@ test.each([
   [["check", spans, "--rules", file("limit: {}"), "--format", "json"], /"limits"/],
   [["diff", spans, file("{"), "--format=json"], /file-\d/],
   [["merge", "absent.json", "--format", "json"], /cannot be read/],
-  [["check", spans, "--format", "json"], /^required option/],
+  [["check", spans, "--format", "json"], /^give --rules/],
   [["verify", spans, "--stric", "--format", "json"], /^unknown option.*Did you mean/],
   [["verify", spans, "--shard", "9", "--format", "json"], /Give K\/N/],
 ])("an error is the result in JSON (%#)", (args, reason) => {

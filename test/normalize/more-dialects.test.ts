@@ -255,3 +255,8 @@ test.each([
     { requestModel: "auto", responseModel: "small", promptTokenCount: 7 },
   ]);
 });
+
+test("a tool that only its span names loses the word before it", () => {
+  const graph = normalize([span("tool lookup", "t", [0, 1], { "gen_ai.operation.name": "execute_tool" })]);
+  expect(names(graph, "ToolCall")).toEqual(["lookup"]);
+});

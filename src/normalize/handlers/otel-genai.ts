@@ -29,7 +29,7 @@ function byOperation({ name, attributes }: Span): Reading | undefined {
         defaultName: subject ?? /^(.+)\.agent$/.exec(name)?.[1] ?? attributes["gen_ai.agent.id"] ?? UNNAMED_AGENT,
       };
     case "execute_tool":
-      return { kind: "tool", defaultName: subject ?? name.replace(/\.tool$/, "") };
+      return { kind: "tool", defaultName: subject ?? name.replace(/^tool |\.tool$/, "") };
     case "agent_handoff":
       return { kind: "handoff" };
     case "embeddings":
