@@ -67,7 +67,10 @@ function byRanges({ cases }: RangeBaseline, sides: Sides): Finding[] {
   return records.flatMap((record) => {
     const ranges = known.get(record.case);
     if (!ranges) return [];
-    const findings = [...judgeByRanges(ranges, record, maker, settings), ...hiddenCalls(record, "candidate", sides)];
+    const findings = [
+      ...judgeByRanges(ranges, record, sides.candidate.examples, maker, settings),
+      ...hiddenCalls(record, "candidate", sides),
+    ];
     if (mode === "learned" || mode === "traffic") return findings;
     if (ranges.agents.some(({ paths }) => !paths)) return [...findings, lackingPaths(record, mode)];
     const works = ranges.agents.flatMap(({ agent, paths = [] }) => paths.map((path) => ({ agent, path })));

@@ -19,7 +19,7 @@ interface Deviation {
 
 const MAX_NAMED = 3;
 
-function anyOf(labels: Iterable<string>, word: "or" | "and"): string {
+export function anyOf(labels: Iterable<string>, word: "or" | "and"): string {
   const all = [...labels];
   const named = all.slice(0, MAX_NAMED).map(inWords);
   return (

@@ -7,7 +7,7 @@ import type { Projection } from "../rdf/projection.ts";
 import { callsOutsideParents } from "./consistency.ts";
 import { FindingWriter, sortAndDedupe } from "./findings.ts";
 import type { ShaclResult, VerifyReport } from "./report.ts";
-import { type EngineName, validate } from "./shacl/engines.ts";
+import { validate } from "./shacl/engines.ts";
 import { loadShapes, type Shapes, type ShapesSource } from "./shacl/load-shapes.ts";
 import { toFinding } from "./shacl/wording.ts";
 import { runStructuralChecks } from "./structural.ts";
@@ -18,7 +18,7 @@ export interface VerifyOptions {
   /** SHACL Core shapes to check beside the built-in ones: Turtle files, or Turtle text. */
   shapes?: ShapesSource | readonly ShapesSource[];
   /** Both give the same findings. "screen", the default, is much faster. */
-  engine?: EngineName;
+  engine?: "screen" | "standard";
   /** `false` runs the structural checks alone. */
   shacl?: boolean;
 }

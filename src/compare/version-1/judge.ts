@@ -1,8 +1,7 @@
 /** Holds a case to the ranges of a baseline of version 1. Whatever leaves them is a change. */
-import { ensure } from "../../base/collections.ts";
 import { figure, quoted } from "../../base/text.ts";
 import { LINK_VERBS, linkKey } from "../../behaviour/topology.ts";
-import type { CaseRecord } from "../case-record.ts";
+import type { CaseRecord, Examples } from "../case-record.ts";
 import { coverageCheckOf, subjectOf } from "../describe.ts";
 import { type Finding, notJudged } from "../finding.ts";
 import type { RowMaker } from "../gate/features.ts";
@@ -11,6 +10,7 @@ import { inWords, labelFor, partsOf } from "../labels.ts";
 import type { Settings } from "../options.ts";
 import type { CheckName } from "../result.ts";
 import { type Totals, totalsOf } from "../totals.ts";
+import { brokenHabits } from "./habits.ts";
 import type { CaseRanges, Range } from "./schema.ts";
 
 /** In version 1, something is a rule if it held in all runs, or in this many. */
@@ -99,30 +99,13 @@ function holdLinks(ranges: CaseRanges, totals: Totals, maker: RowMaker, report: 
   }
 }
 
-/** What each agent always calls, calls together, and calls in one order. */
-function holdHabits(
-  { always, sometimes, together = [], order }: CaseRanges["agents"][number],
-  stages: string[][],
-): string | undefined {
-  const places = new Map<string, { first: number; last: number }>();
-  stages.forEach((stage, at) => {
-    for (const label of stage) ensure(places, label, () => ({ first: at, last: at })).last = at;
-  });
-  const known = new Set([...always, ...sometimes]);
-  const stray = [...places.keys()].find((label) => !known.has(label));
-  if (stray !== undefined) return `calls ${inWords(stray)}, which no reference does`;
-  const missing = [...always, ...together.filter((group) => group.some((label) => places.has(label))).flat()].find(
-    (label) => !places.has(label),
-  );
-  if (missing !== undefined) return `no longer calls ${inWords(missing)}`;
-  const reversed = order.find(
-    ([before, after, end]) =>
-      (places.get(before)?.[end ?? "first"] ?? -1) > (places.get(after)?.[end ?? "first"] ?? stages.length),
-  );
-  return reversed && `calls ${inWords(reversed[1])} before ${inWords(reversed[0])}`;
-}
-
-export function judgeByRanges(ranges: CaseRanges, record: CaseRecord, maker: RowMaker, settings: Settings): Finding[] {
+export function judgeByRanges(
+  ranges: CaseRanges,
+  record: CaseRecord,
+  examples: Examples,
+  maker: RowMaker,
+  settings: Settings,
+): Finding[] {
   const findings = new Map<string, Finding>();
   const report: Report = (check, subject, text, direction, details) => {
     const derived =
@@ -160,11 +143,5 @@ export function judgeByRanges(ranges: CaseRanges, record: CaseRecord, maker: Row
   );
   if (swapped && ranges.processingModels.length > 0)
     report("model_coverage", "embedding model", `${quoted(swapped[2])} is new`);
-  const habits = new Map(ranges.agents.map((own) => [own.agent, own]));
-  for (const work of settings.mode === "learned" ? record.behaviours.flatMap(({ agents }) => agents) : []) {
-    const own = habits.get(work.agent);
-    const text = own && holdHabits(own, maker.stagesOf(work));
-    if (text) report("trajectory", work.agent === null ? "top level" : subjectOf(labelFor("agent", work.agent)), text);
-  }
-  return [...findings.values()];
+  return [...findings.values(), ...(settings.mode === "learned" ? brokenHabits(ranges, record, examples, maker) : [])];
 }
