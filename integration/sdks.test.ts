@@ -36,11 +36,12 @@ test("a real LangGraph interrupt is a pause, not a failure", async () => {
   expect(graph.nodes.filter((node) => node.success === false)).toEqual([]);
 });
 
-test("under the SDK's length limit, cut attributes cost no call", async () => {
+test("under the SDK's length limit, cut attributes cost no call, and are reported", async () => {
   const graph = normalize(
     await loadOtelExport(record("cut", "vercel-ai", [], { OTEL_SPAN_ATTRIBUTE_VALUE_LENGTH_LIMIT: "40" })),
   );
-  expect([names(graph, "LLMCall").length, names(graph, "ToolCall").length, await codes(graph)]).toEqual([5, 5, []]);
+  expect([names(graph, "LLMCall").length, names(graph, "ToolCall").length]).toEqual([5, 5]);
+  expect(new Set(await codes(graph))).toEqual(new Set(["incomplete_text"]));
 });
 
 test("under the SDK's count limit, dropped usage is absent and reported", async () => {
