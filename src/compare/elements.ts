@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { compareText, groupBy } from "../base/collections.ts";
 import { counted, labelOf, printable, quoted } from "../base/text.ts";
+import { edgeId } from "../graph/ids.ts";
 import { PROPERTIES } from "../graph/ontology.ts";
 import type { Kg, KgEdge, KgNode } from "../graph/types.ts";
 import { unrecordedIn } from "../graph/unrecorded.ts";
@@ -18,8 +19,6 @@ interface Difference {
 const MAX_LISTED = 100;
 
 const TEXT_KEYS = [...PROPERTIES.keys()].filter((key) => PROPERTIES.get(key)?.recordedText);
-
-export const edgeId = (edge: KgEdge): string => [edge.from_id, edge.edge_type, edge.to_id].map(labelOf).join(" ");
 
 /** One side of a strict comparison. Elements with one id are in pieces with the same number on both sides. */
 export class Elements {

@@ -1,5 +1,6 @@
 import { compareText } from "../base/collections.ts";
 import { labelOf } from "../base/text.ts";
+import { edgeId } from "./ids.ts";
 import type { EdgeType, Kg, KgEdge, KgNode } from "./types.ts";
 
 /** The structural nodes and edges that sessions share, merged so that the order of adding them does not show. */
@@ -19,7 +20,8 @@ export class Structure {
   }
 
   link(edge_type: EdgeType | string, from_id: string, to_id: string): void {
-    this.edges.set([from_id, edge_type, to_id].map(labelOf).join(" "), { edge_type, from_id, to_id });
+    const edge = { edge_type, from_id, to_id };
+    this.edges.set(edgeId(edge), edge);
   }
 
   toGraph(): Kg {

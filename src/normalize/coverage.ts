@@ -1,6 +1,6 @@
 import { sum } from "../base/collections.ts";
 import { NameCounts } from "./name-counts.ts";
-import { safeSpanName } from "./safe-names.ts";
+import { isIdentifier, safeSpanName } from "./safe-names.ts";
 import type { Session } from "./session.ts";
 import type { SpanEntry } from "./span-entry.ts";
 import type { SpanGroup } from "./span-groups.ts";
@@ -51,8 +51,7 @@ export class CoverageCounter {
       if (span.brokenParent === "missing") totals.missingParents++;
       if (accounted.has(span)) continue;
       this.skipped.add(this.keepsNames ? span.name : safeSpanName(span.name));
-      if (totals.used === 0)
-        this.examples.add(/^[A-Za-z_][A-Za-z_./-]{0,60}$/.test(span.name) ? span.name : safeSpanName(span.name));
+      if (totals.used === 0) this.examples.add(isIdentifier(span.name) ? span.name : safeSpanName(span.name));
     }
   }
 

@@ -2,11 +2,9 @@
 import { compareText, ensure } from "../base/collections.ts";
 import type { Span } from "../spans/span.ts";
 import type { RecordKind } from "./handlers/handler.ts";
-import { safeSpanName } from "./safe-names.ts";
+import { isIdentifier, safeSpanName } from "./safe-names.ts";
 
 const [MAX_NAMES, MAX_KEYS, MAX_ROWS] = [200, 40, 8];
-/** What looks like a program's name for a thing, and not like recorded text. */
-const PLAIN = /^[A-Za-z_][A-Za-z_./-]{0,60}$/;
 
 const KINDS: [RecordKind, RegExp][] = [
   ["llm", /llm|model|chat|complet|token|inference/i],
@@ -31,11 +29,11 @@ export class Proposal {
 
   add({ name, attributes }: Span): void {
     if (this.spans++ > 10_000 || this.keysByMatch.size >= MAX_NAMES) return;
-    const [prefix = ""] = PLAIN.test(name) ? [name] : safeSpanName(name).split("…");
+    const [prefix = ""] = isIdentifier(name) ? [name] : safeSpanName(name).split("…");
     if (prefix === "") return;
     const match = `${prefix === name ? "name" : "prefix"}: ${JSON.stringify(prefix)}`;
     const keys = ensure(this.keysByMatch, match, () => new Set<string>());
-    for (const key in attributes) if (keys.size < MAX_KEYS && PLAIN.test(key)) keys.add(key);
+    for (const key in attributes) if (keys.size < MAX_KEYS && isIdentifier(key)) keys.add(key);
   }
 
   /** Lines of YAML. Spans that suggest no kind are listed last, as skipped. */

@@ -53,6 +53,9 @@ export function safeSpanName(name: string): string {
   return name.slice(0, length) + mark + LEFT_OUT + suffix;
 }
 
+/** What looks like a program's name for a thing, and not like recorded text. */
+export const isIdentifier = (text: string): boolean => /^[A-Za-z_][A-Za-z_./-]{0,60}$/.test(text);
+
 const ERROR_CLASS =
   /^([a-z_][a-z\d_]*\.|[A-Z][A-Za-z]*\.)*[A-Za-z_]*(Error|Exception|Failure|Fault|Timeout|Exit|Interrupt|Exceeded|Warning)$/;
 const ERROR_CODE = /^(-?\d{1,5}|(E[A-Z]{3,14}|ERR(_[A-Z]+)+))(?=$|:)/;

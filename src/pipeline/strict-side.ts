@@ -2,8 +2,9 @@
 import { crc32 } from "node:zlib";
 import { MIB } from "../base/limits.ts";
 import { labelOf } from "../base/text.ts";
-import { Elements, edgeId } from "../compare/elements.ts";
+import { Elements } from "../compare/elements.ts";
 import { joinObservations, type Observation, Observer, type ObserverOptions } from "../compare/observation.ts";
+import { edgeId } from "../graph/ids.ts";
 import { withStructureLast } from "../graph/structure.ts";
 import type { Kg, KgEdge, KgNode } from "../graph/types.ts";
 import { type Input, partsOf } from "./input.ts";
