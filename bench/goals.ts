@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { seededRandom } from "../src/base/random.ts";
-import type { Kg, VerifyReport } from "../src/index.ts";
+import type { AnyKg, VerifyReport } from "../src/index.ts";
 import { conversations } from "./conversations.ts";
 import { generateRows } from "./generate.ts";
 import { CLI, library, ms, type Row, scaled, time, timeInTurns, times, withFile } from "./measure.ts";
@@ -13,14 +13,14 @@ const ROUNDS_FOR_100K_NODES = 1031;
 const ROUNDS_PER_MB = 7.4;
 
 /** Gives a share of the nodes one fault each, of several kinds. */
-function damage({ nodes, edges }: Kg, share: number): Kg {
+function damage({ nodes, edges }: AnyKg, share: number): AnyKg {
   const random = seededRandom(7);
   const faults = [{ sessionId: undefined }, { name: 7 }, { name: ["a", "b"] }, { layer: false }];
   const hit = (): object => (random() < share ? (faults[Math.floor(random() * faults.length)] as object) : {});
   return { nodes: nodes.map((each) => ({ ...each, ...hit() })), edges };
 }
 
-async function againstStandard(what: string, { nodes, edges }: Kg, goal: number): Promise<Row> {
+async function againstStandard(what: string, { nodes, edges }: AnyKg, goal: number): Promise<Row> {
   const reports: VerifyReport[] = [];
   const screen = await time(5, async () => reports.push(await verifyKg(nodes, edges)));
   const standard = await time(1, async () =>

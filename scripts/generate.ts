@@ -50,6 +50,7 @@ const classes = table("Class", (term) => ({
   abstract: flag(term, "abstract"),
   layer: inherited(term, "classLayer"),
   level: inherited(term, "classLevel"),
+  addedLater: flag(term, "addedLater"),
 }));
 const properties = table("DatatypeProperty", (term) => ({
   domain: classesOf(term, `${RDFS}domain`),
@@ -65,6 +66,7 @@ const edges = table("ObjectProperty", (term) => ({
   parent: nameOf(term, `${RDFS}subPropertyOf`),
   inverseOf: nameOf(term, `${OWL}inverseOf`),
   containment: flag(term, "containment"),
+  addedLater: flag(term, "addedLater"),
 }));
 
 const union = (names: string[]): string => names.map((name) => JSON.stringify(name)).join(" | ");

@@ -48,7 +48,17 @@ export { loadTasks, type Task } from "./evaluate/tasks.ts";
 export { type TurnRecord, TurnRecorder, type TurnTotals, toTurns, turnTotals } from "./evaluate/turns.ts";
 export { readKgJson, writeKgJson } from "./graph/document.ts";
 export { mergeKg } from "./graph/merge.ts";
-export type { EdgeType, Kg, KgDocument, KgEdge, KgNode, NodeType } from "./graph/types.ts";
+export type {
+  AnyEdge,
+  AnyEdge as KgEdge,
+  AnyKg,
+  AnyKg as Kg,
+  AnyNode,
+  AnyNode as KgNode,
+  EdgeType,
+  KgDocument,
+  NodeType,
+} from "./graph/types.ts";
 export type { Coverage } from "./normalize/coverage.ts";
 export type { Fields } from "./normalize/handlers/fields.ts";
 export type { CodeHandler, DataHandler, Handler, Match, Reading } from "./normalize/handlers/handler.ts";

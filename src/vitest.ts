@@ -8,7 +8,7 @@ import { checkRules } from "./evaluate/rules/check-rules.ts";
 import { readRules } from "./evaluate/rules/file.ts";
 import type { Rules } from "./evaluate/rules/schema.ts";
 import { checkGraph } from "./graph/document.ts";
-import type { Kg } from "./graph/types.ts";
+import type { AnyKg } from "./graph/types.ts";
 import { causeLine, diffSheet } from "./report/diff-sheet.ts";
 import { toText } from "./report/formats/text.ts";
 import { rulesSheet } from "./report/rules-sheet.ts";
@@ -16,7 +16,7 @@ import type { Sheet } from "./report/sheet.ts";
 import { verifySheet } from "./report/verify-sheet.ts";
 import { type VerifyOptions, verifyKg } from "./verify/verify.ts";
 
-type References = Kg | readonly Kg[] | Baseline;
+type References = AnyKg | readonly AnyKg[] | Baseline;
 
 /** What TypeScript makes of a baseline that is imported as JSON. It is checked when it is used. */
 type ImportedBaseline = { baselineVersion: number };
@@ -59,12 +59,12 @@ function withValueOf<T>(
 }
 
 expect.extend({
-  async toBeValidKg(graph: Kg, options: VerifyOptions = {}) {
+  async toBeValidKg(graph: AnyKg, options: VerifyOptions = {}) {
     checkGraph(graph, "toBeValidKg");
     const report = await verifyKg(graph.nodes, graph.edges, undefined, options);
     return toResult(verifySheet({ report, strict: options.strict }), Boolean(this.isNot), "be valid");
   },
-  toMatchBaseline(graph: Kg, references: References | FileName, options?: CompareOptions) {
+  toMatchBaseline(graph: AnyKg, references: References | FileName, options?: CompareOptions) {
     return withValueOf<References>(references, readBaseline, (known) => {
       const result = compareKg(graph, known, options);
       // A test that passes shows no message.
@@ -73,7 +73,7 @@ expect.extend({
       return toResult(diffSheet(result, "received", "expected"), Boolean(this.isNot), "match the baseline");
     });
   },
-  toSatisfyRules(graph: Kg, rules: Rules | FileName) {
+  toSatisfyRules(graph: AnyKg, rules: Rules | FileName) {
     return withValueOf(rules, readRules, (known) =>
       toResult(rulesSheet(checkRules(graph, known)), Boolean(this.isNot), "satisfy the rules"),
     );

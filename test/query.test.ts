@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readSessions } from "../src/behaviour/run.ts";
+import { readSessions } from "../src/behaviour/read-sessions.ts";
 import { Summary } from "../src/behaviour/summary.ts";
 import { NAMED_QUERIES, normalize, queryKg, toMermaid } from "../src/index.ts";
 import { healthyRun, messyRows } from "./support/arbitraries.ts";

@@ -3,7 +3,7 @@ import type { Source } from "../base/source.ts";
 import { counted } from "../base/text.ts";
 import { originsOf } from "../connect/clickhouse/feed.ts";
 import { withoutRecordedText } from "../graph/ontology.ts";
-import type { Kg } from "../graph/types.ts";
+import type { AnyKg } from "../graph/types.ts";
 import type { NormalizeOptions } from "../normalize/normalizer.ts";
 import type { Shard } from "../normalize/selection.ts";
 import { type Input, type InputOptions, type Origins, openInput, wholeGraph } from "../pipeline/input.ts";
@@ -69,7 +69,7 @@ export function reduceFiles<Name extends ReducerName>(
 }
 
 /** A graph document may hold recorded text that is not wanted. */
-export function graphOf(input: Input, content: NormalizeOptions["content"]): Kg {
+export function graphOf(input: Input, content: NormalizeOptions["content"]): AnyKg {
   const graph = wholeGraph(input);
   return input.document && content === "none" ? { ...graph, nodes: graph.nodes.map(withoutRecordedText) } : graph;
 }

@@ -6,7 +6,7 @@ import { InputError, OptionsError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
 import { checkedGraph } from "../graph/document.ts";
 import { keyOf } from "../graph/ids.ts";
-import type { Kg } from "../graph/types.ts";
+import type { AnyKg } from "../graph/types.ts";
 import type { ToolArguments } from "./arguments.ts";
 import { BASELINE_VERSION, type Baseline, checkBaseline, type SessionBaseline } from "./baseline-file.ts";
 import { type CaseRecord, joinRecords, type RecordPart, sampleOf } from "./case-record.ts";
@@ -163,7 +163,7 @@ export function baselineToKeep(
 }
 
 export function observeGraphs(
-  graphs: readonly Kg[],
+  graphs: readonly AnyKg[],
   toolArguments: ToolArguments,
   caller: string,
   least = 1,
@@ -176,13 +176,17 @@ export function observeGraphs(
 }
 
 /** Keeps what graphs that are each one good run did. Their order does not show in the result. */
-export function createBaseline(runs: readonly Kg[], options: BaselineOptions = {}): SessionBaseline {
+export function createBaseline(runs: readonly AnyKg[], options: BaselineOptions = {}): SessionBaseline {
   const update = checkOptions(baselineOptionsSchema, options, "createBaseline");
   return baselineToKeep(observeGraphs(runs, update.toolArguments ?? {}, "createBaseline"), update);
 }
 
 /** A copy of a baseline with more runs, which may be none, and with the changes that the options ask for. */
-export function updateBaseline(baseline: Baseline, runs: readonly Kg[], options: UpdateOptions = {}): SessionBaseline {
+export function updateBaseline(
+  baseline: Baseline,
+  runs: readonly AnyKg[],
+  options: UpdateOptions = {},
+): SessionBaseline {
   const [earlier, update] = [checkBaseline(baseline), checkOptions(updateOptionsSchema, options, "updateBaseline")];
   assertSessions(earlier, "an update");
   return baselineToKeep(

@@ -2,7 +2,7 @@ import { checkOptions } from "../base/check.ts";
 import { InputError, OptionsError } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
 import { checkedGraph } from "../graph/document.ts";
-import type { Kg } from "../graph/types.ts";
+import type { AnyKg } from "../graph/types.ts";
 import { argumentsOf, assertSessions, observeGraphs } from "./baseline.ts";
 import { type Baseline, checkBaseline } from "./baseline-file.ts";
 import { Comparison } from "./comparison.ts";
@@ -53,16 +53,16 @@ export function compareBaselines(
  * order, and never by ids. A baseline can be the candidate too. Throws `InputError` for a side without calls.
  */
 export function compareKg(
-  candidate: Kg | Baseline,
-  references: Kg | readonly Kg[] | Baseline,
+  candidate: AnyKg | Baseline,
+  references: AnyKg | readonly AnyKg[] | Baseline,
   options: CompareOptions = {},
 ): CompareResult {
   const settings = checkOptions(compareOptionsSchema, options, "compareKg");
-  const graph = isBaseline(candidate) ? undefined : checkedGraph(candidate as Kg, "compareKg, the candidate");
+  const graph = isBaseline(candidate) ? undefined : checkedGraph(candidate as AnyKg, "compareKg, the candidate");
   const baseline = isBaseline(references) ? checkBaseline(references) : undefined;
   const toolArguments = baseline ? argumentsOf(baseline, settings.toolArguments) : (settings.toolArguments ?? {});
   const observed = graph && observe(graph, "the candidate", toolArguments);
-  const graphs = baseline ? [] : ([references].flat() as Kg[]);
+  const graphs = baseline ? [] : ([references].flat() as AnyKg[]);
   const reference = baseline
     ? { baseline }
     : referenceFrom(observeGraphs(graphs, toolArguments, "compareKg"), settings);
@@ -70,7 +70,7 @@ export function compareKg(
     throw new OptionsError("a strict comparison needs one graph as its reference, not several or a baseline");
   if (!graph || !observed) return compareBaselines(checkBaseline(candidate), "the candidate", reference, settings);
   const elements = settings.strict
-    ? [elementLevelDiff(Elements.of(graph), Elements.of(checkedGraph(graphs[0] as Kg, "compareKg")))]
+    ? [elementLevelDiff(Elements.of(graph), Elements.of(checkedGraph(graphs[0] as AnyKg, "compareKg")))]
     : [];
   return new Comparison(observed, reference, settings).result(elements);
 }

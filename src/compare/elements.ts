@@ -3,7 +3,7 @@ import { compareText, groupBy } from "../base/collections.ts";
 import { counted, labelOf, printable, quoted } from "../base/text.ts";
 import { edgeId } from "../graph/ids.ts";
 import { PROPERTIES } from "../graph/ontology.ts";
-import type { Kg, KgEdge, KgNode } from "../graph/types.ts";
+import type { AnyEdge, AnyKg, AnyNode } from "../graph/types.ts";
 import { unrecordedIn } from "../graph/unrecorded.ts";
 import { type Finding, lackedByNorm } from "./finding.ts";
 
@@ -24,16 +24,16 @@ const TEXT_KEYS = [...PROPERTIES.keys()].filter((key) => PROPERTIES.get(key)?.re
 export class Elements {
   readonly properties = new Set<string>();
   lacksIds = false;
-  pieces: Iterable<Kg> = [];
+  pieces: Iterable<AnyKg> = [];
 
-  static of(graph: Kg): Elements {
+  static of(graph: AnyKg): Elements {
     const elements = new Elements();
     elements.note(graph);
     elements.pieces = [graph];
     return elements;
   }
 
-  note({ nodes }: Kg): void {
+  note({ nodes }: AnyKg): void {
     this.lacksIds ||= unrecordedIn(nodes).includes("ids");
     for (const node of nodes) for (const key in node) if (node[key] !== undefined) this.properties.add(key);
   }
@@ -46,7 +46,7 @@ function changedKeys(a: Record<string, unknown>, b: Record<string, unknown>, ign
   return keys.filter((key) => !ignored.includes(key)).sort(compareText);
 }
 
-function* differencesOf<T extends KgNode | KgEdge>(
+function* differencesOf<T extends AnyNode | AnyEdge>(
   element: Difference["element"],
   [candidate, reference]: [T[], T[]],
   idOf: (item: T) => string,
@@ -79,7 +79,7 @@ export function elementLevelDiff(now: Elements, before: Elements): Finding {
   const earlier = before.pieces[Symbol.iterator]();
   let [differences, total] = [[] as Difference[], 0];
   for (const piece of now.pieces) {
-    const { nodes, edges }: Kg = earlier.next().value;
+    const { nodes, edges }: AnyKg = earlier.next().value;
     const own = [
       ...differencesOf("node", [piece.nodes, nodes], (node) => labelOf(node.id), ignored),
       ...differencesOf("edge", [piece.edges, edges], edgeId, []),

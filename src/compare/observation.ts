@@ -1,9 +1,10 @@
 import { compareText, ensure, groupBy } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
-import { numberIn, type RunCall, type RunSession, readSessions, textIn } from "../behaviour/run.ts";
+import { readSessions } from "../behaviour/read-sessions.ts";
+import { numberIn, type RunCall, type RunSession, textIn } from "../behaviour/run.ts";
 import { GraphIndex } from "../graph/graph-index.ts";
-import type { Kg } from "../graph/types.ts";
+import type { AnyKg } from "../graph/types.ts";
 import { unrecordedIn } from "../graph/unrecorded.ts";
 import { type ArgumentDigests, digestArguments, type ToolArguments } from "./arguments.ts";
 import { CaseCollector, type CaseRecord, type Examples, joinRecords } from "./case-record.ts";
@@ -42,7 +43,7 @@ export function emptyObservation(name: string): Observation {
 /** Some sessions, and their graph for a side whose nodes and edges are counted. */
 interface Observed {
   sessions: RunSession[];
-  graph(): Kg;
+  graph(): AnyKg;
 }
 
 export interface ObserverOptions {
@@ -151,7 +152,7 @@ export function joinObservations(all: PartialObservation[]): Observation {
   };
 }
 
-export function observe(graph: Kg, name: string, toolArguments: ToolArguments): Observation {
+export function observe(graph: AnyKg, name: string, toolArguments: ToolArguments): Observation {
   const part = { sessions: readSessions(graph), graph: () => graph };
   return joinObservations([observeParts([part], { name, toolArguments, countsTypes: true })]);
 }

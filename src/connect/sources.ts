@@ -3,7 +3,7 @@ import * as z from "zod";
 import { checkOptions } from "../base/check.ts";
 import { InputError } from "../base/errors.ts";
 import { type FileName, fileNameSchema, pathOf } from "../base/source.ts";
-import type { Kg } from "../graph/types.ts";
+import type { AnyKg } from "../graph/types.ts";
 import type { Coverage } from "../normalize/coverage.ts";
 import { type InputOptions, type Origins, openInput, partsOf } from "../pipeline/input.ts";
 import { readTraces, withPredictions } from "../pipeline/traces.ts";
@@ -14,7 +14,7 @@ import { type ClickHouseQuery, fixQuery } from "./clickhouse/query.ts";
 /** Files and folders of spans, or a query: as an object, or as the command line writes it. */
 export type SpanSource = FileName | readonly FileName[] | ClickHouseQuery;
 
-export interface SessionStream extends AsyncIterable<Kg> {
+export interface SessionStream extends AsyncIterable<AnyKg> {
   /** Set once the last session has been given. */
   coverage?: Coverage;
 }

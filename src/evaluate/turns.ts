@@ -3,9 +3,10 @@ import { checkOptions } from "../base/check.ts";
 import { sum } from "../base/collections.ts";
 import { OptionsError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
-import { checkedSessions, numberIn, type RunSession, textIn } from "../behaviour/run.ts";
+import { checkedSessions } from "../behaviour/read-sessions.ts";
+import { numberIn, type RunSession, textIn } from "../behaviour/run.ts";
 import { STOP_REASONS, type StopReason, turnsOf } from "../behaviour/turns.ts";
-import type { Kg } from "../graph/types.ts";
+import type { AnyKg } from "../graph/types.ts";
 
 /** One model call. What the spans do not record is `null`. */
 export interface TurnRecord {
@@ -59,7 +60,7 @@ export function recordsOf(session: RunSession): TurnRecord[] {
 }
 
 /** A frozen record for each model call, in order: of the session with that id, or of one session after another. */
-export function toTurns(kg: Kg, sessionId?: string): readonly TurnRecord[] {
+export function toTurns(kg: AnyKg, sessionId?: string): readonly TurnRecord[] {
   const sessions = checkedSessions(kg, "toTurns").filter(
     ({ node }) => sessionId === undefined || node.sessionId === sessionId,
   );

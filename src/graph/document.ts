@@ -6,7 +6,7 @@ import { parseItem, readJsonItems } from "../base/json-items.ts";
 import { type FileName, fileNameSchema, openSource, type Source } from "../base/source.ts";
 import { replaceFile } from "../base/write-file.ts";
 import { fromLegacy, hasOwnIds, isLegacy } from "./legacy.ts";
-import type { Kg, KgDocument } from "./types.ts";
+import type { AnyKg, KgDocument } from "./types.ts";
 
 const FORMAT_VERSION = 1;
 
@@ -22,12 +22,12 @@ const versionSchema = z.object({ formatVersion: z.int().positive().optional() })
 const documentSchema = z.object({ nodes: z.array(element), edges: z.array(element) });
 
 /** For a caller that takes a graph as it is, as verification does. */
-export function checkGraph(kg: Kg, caller: string): void {
+export function checkGraph(kg: AnyKg, caller: string): void {
   checkOptions(graphSchema, kg, caller);
 }
 
 /** A graph that a caller of the library gives, in today's terms also where `norm` wrote it. */
-export function checkedGraph(kg: Kg, caller: string): Kg {
+export function checkedGraph(kg: AnyKg, caller: string): AnyKg {
   checkGraph(kg, caller);
   return fromLegacy(kg);
 }
@@ -40,7 +40,7 @@ export function isGraphDocument({ head }: Source): boolean {
 }
 
 /** The graph of a document, in today's terms also where `norm` wrote it. */
-export async function readDocument(source: Source): Promise<Kg> {
+export async function readDocument(source: Source): Promise<AnyKg> {
   return fromLegacy(await parseDocument(source));
 }
 
@@ -68,7 +68,7 @@ function completeDocument(outline: unknown, streamed: Record<string, unknown[]>)
     throw new InputError(`the graph has formatVersion ${formatVersion}, newer than ${FORMAT_VERSION}; upgrade otel-kg`);
   }
   const { nodes, edges } = checkInput(documentSchema, outline, "graph document");
-  const graph = { nodes: nodes.concat(streamed.nodes), edges: edges.concat(streamed.edges) } as Kg;
+  const graph = { nodes: nodes.concat(streamed.nodes), edges: edges.concat(streamed.edges) } as AnyKg;
   return { formatVersion: formatVersion ?? (hasOwnIds(graph) ? FORMAT_VERSION : 0), ...graph };
 }
 
@@ -103,12 +103,12 @@ export function* documentOf(nodes: Iterable<string>, edges: Iterable<string>, le
   yield "}\n";
 }
 
-export function documentText(kg: Kg): Iterable<string> {
+export function documentText(kg: AnyKg): Iterable<string> {
   return documentOf(eachAsLine(kg.nodes), eachAsLine(kg.edges), isLegacy(kg));
 }
 
 /** Writes a graph document. If that fails, an existing file stays as it was. */
-export async function writeKgJson(kg: Kg, file: FileName): Promise<void> {
+export async function writeKgJson(kg: AnyKg, file: FileName): Promise<void> {
   checkGraph(kg, "writeKgJson");
   await replaceFile(checkOptions(fileNameSchema, file, "writeKgJson"), documentText(kg));
 }

@@ -1,5 +1,5 @@
 import { append, ensure } from "../base/collections.ts";
-import type { Kg, KgEdge, KgNode } from "./types.ts";
+import type { AnyEdge, AnyKg, AnyNode } from "./types.ts";
 
 export type Neighbours = (position: number) => readonly number[];
 
@@ -10,8 +10,8 @@ const NONE: readonly number[] = [];
  * go by the position of the first; ids that only edges mention get positions past the end.
  */
 export class GraphIndex {
-  readonly nodes: readonly KgNode[];
-  readonly edges: readonly KgEdge[];
+  readonly nodes: readonly AnyNode[];
+  readonly edges: readonly AnyEdge[];
   /** The type of each node. Nodes come in many forms, so reading it from them is slow. */
   readonly types: readonly string[];
   /** The positions of each edge's ends. */
@@ -26,24 +26,24 @@ export class GraphIndex {
   private readonly outward = new Map<string, Neighbours>();
   private readonly inward = new Map<string, Neighbours>();
 
-  constructor({ nodes, edges }: Kg) {
+  constructor({ nodes, edges }: AnyKg) {
     this.nodes = nodes;
     this.edges = edges;
     this.types = nodes.map((node) => node.node_type);
     // Backwards, so that the first node with an id wins without a look-up.
     for (let position = nodes.length - 1; position >= 0; position--) {
-      const { id } = nodes[position] as KgNode;
+      const { id } = nodes[position] as AnyNode;
       if (hasId(id)) this.positions.set(id, position);
     }
     for (let position = 0; this.positions.size < nodes.length && position < nodes.length; position++) {
-      const first = this.positions.get((nodes[position] as KgNode).id) ?? position;
+      const first = this.positions.get((nodes[position] as AnyNode).id) ?? position;
       if (first !== position) append(this.twins, first, position);
     }
     this.from = new Int32Array(edges.length);
     this.to = new Int32Array(edges.length);
     let [lastFrom, lastTo, from, to]: [unknown, unknown, number, number] = [{}, {}, 0, 0];
     for (let at = 0; at < edges.length; at++) {
-      const { from_id, to_id, edge_type } = edges[at] as KgEdge;
+      const { from_id, to_id, edge_type } = edges[at] as AnyEdge;
       // An edge mostly shares an end with the one before, and a look-up in a large map is the dearest step here.
       const source = from_id === lastFrom ? from : from_id === lastTo ? to : this.place(from_id);
       this.to[at] = to = to_id === lastTo ? to : to_id === lastFrom ? from : this.place(to_id);

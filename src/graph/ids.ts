@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { labelOf } from "../base/text.ts";
-import type { KgEdge } from "./types.ts";
+import type { AnyEdge } from "./types.ts";
 
 /** 96 bits of a hash over `parts`: the same for the same input, and safe in an IRI. */
 export function keyOf(...parts: (string | undefined)[]): string {
@@ -21,4 +21,4 @@ export function digestOfCase(name: string): string {
   return `#${keyOf(name).slice(0, 12)}`;
 }
 
-export const edgeId = (edge: KgEdge): string => [edge.from_id, edge.edge_type, edge.to_id].map(labelOf).join(" ");
+export const edgeId = (edge: AnyEdge): string => [edge.from_id, edge.edge_type, edge.to_id].map(labelOf).join(" ");

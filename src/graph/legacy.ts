@@ -3,35 +3,35 @@ import { groupBy } from "../base/collections.ts";
 import { labelOf } from "../base/text.ts";
 import { isOwnId } from "./ids.ts";
 import { EDGES, isA, PROPERTIES } from "./ontology.ts";
-import type { Kg, KgDocument, KgNode } from "./types.ts";
+import type { AnyKg, AnyNode, KgDocument } from "./types.ts";
 import type { Unrecorded } from "./unrecorded.ts";
 
 /** Whether the Python library `norm` wrote the graph. Its edges tell, where the document did not pass `readKgJson`. */
-export function isLegacy(kg: Kg): boolean {
+export function isLegacy(kg: AnyKg): boolean {
   const { formatVersion } = kg as Partial<KgDocument>;
   return formatVersion === undefined ? kg.edges[0]?.source_id !== undefined : formatVersion === 0;
 }
 
 /** Tells the result of `normalize`, saved as plain JSON and so without a version, from a document of `norm`. */
-export function hasOwnIds({ nodes, edges }: Kg): boolean {
+export function hasOwnIds({ nodes, edges }: AnyKg): boolean {
   return edges[0]?.source_id === undefined && nodes.some(({ id }) => isOwnId(id));
 }
 
 /** `norm` writes 0 and "" for what it does not know. A temperature of 0 cannot be told from an unknown one. */
-function withoutPlaceholders(node: KgNode): KgNode {
+function withoutPlaceholders(node: AnyNode): AnyNode {
   const known = ([key, value]: [string, unknown]): boolean => value !== "" && (value !== 0 || !PROPERTIES.has(key));
-  return Object.fromEntries(Object.entries(node).filter(known)) as KgNode;
+  return Object.fromEntries(Object.entries(node).filter(known)) as AnyNode;
 }
 
 const CALL_TYPES = ["AgentCall", "LLMCall", "ToolCall"];
 
-function recordsUsage({ promptTokenCount, completionTokenCount, totalTokenCount }: KgNode): boolean {
+function recordsUsage({ promptTokenCount, completionTokenCount, totalTokenCount }: AnyNode): boolean {
   return [promptTokenCount, completionTokenCount, totalTokenCount].some(
     (count) => typeof count === "number" && count > 0,
   );
 }
 
-function whatIsLacking(nodes: KgNode[]): Unrecorded[] {
+function whatIsLacking(nodes: AnyNode[]): Unrecorded[] {
   const calls = nodes.filter(({ node_type }) => CALL_TYPES.includes(node_type));
   const models = calls.filter(({ node_type }) => node_type === "LLMCall");
   const lacking: Unrecorded[] = ["owners", "handoffs", "ids"];
@@ -41,7 +41,7 @@ function whatIsLacking(nodes: KgNode[]): Unrecorded[] {
 }
 
 /** The Sessions and the calls that name none of them; failing both, every node. So the note outlasts a file or a merge. */
-function markUnrecorded(nodes: KgNode[]): void {
+function markUnrecorded(nodes: AnyNode[]): void {
   const lacking = whatIsLacking(nodes);
   const sessions = nodes.filter(({ node_type }) => node_type === "Session");
   const labels = new Set(sessions.map(({ sessionId }) => sessionId));
@@ -54,12 +54,12 @@ function markUnrecorded(nodes: KgNode[]): void {
  * A graph of `norm` in today's terms: ids unique across types, no placeholders, bridges marked, and what it lacks listed
  * as `unrecorded`. Others pass as they are.
  */
-export function fromLegacy(kg: Kg): Kg {
+export function fromLegacy(kg: AnyKg): AnyKg {
   if (!isLegacy(kg)) return kg;
   const byId = groupBy(kg.nodes, (node) => node.id);
   const ambiguous = (id: string): boolean =>
     byId.get(id)?.some((node, _, [first]) => node.node_type !== first?.node_type) ?? false;
-  const uniqueId = (node: KgNode): string =>
+  const uniqueId = (node: AnyNode): string =>
     ambiguous(node.id) ? `${labelOf(node.node_type)}:${labelOf(node.id)}` : node.id;
   const resolve = (id: string, classes: string[] = []): string => {
     const candidates = byId.get(id) ?? [];
@@ -67,7 +67,7 @@ export function fromLegacy(kg: Kg): Kg {
     return node ? uniqueId(node) : id;
   };
   const nodes = kg.nodes.map((original) => {
-    const node = { ...withoutPlaceholders(original), id: uniqueId(original) } as KgNode;
+    const node = { ...withoutPlaceholders(original), id: uniqueId(original) } as AnyNode;
     if (isA(node.node_type, "StructuralElement")) node.name ??= original.id;
     if (node.node_type === "ProcessingCall" || node.node_type === "Processing") node.synthetic = true;
     return node;

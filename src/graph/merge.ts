@@ -3,15 +3,15 @@ import { labelOf } from "../base/text.ts";
 import { checkedGraph } from "./document.ts";
 import { isA } from "./ontology.ts";
 import { Structure } from "./structure.ts";
-import type { Kg, KgEdge, KgNode } from "./types.ts";
+import type { AnyEdge, AnyKg, AnyNode } from "./types.ts";
 
 /** A Session, and the nodes and edges that belong to it. */
-export interface Block extends Kg {
-  session?: KgNode;
+export interface Block extends AnyKg {
+  session?: AnyNode;
 }
 
 function inOrder({ session: a }: Block, { session: b }: Block): number {
-  const start = (session: KgNode | undefined): number =>
+  const start = (session: AnyNode | undefined): number =>
     typeof session?.startTime === "number" ? session.startTime : 0;
   return (
     start(a) - start(b) ||
@@ -24,16 +24,16 @@ function inOrder({ session: a }: Block, { session: b }: Block): number {
  * The block of each node that belongs to a session, by id. What a session owns is its own, whatever else links to it.
  * Other nodes follow any link, and one without links goes by its `sessionId`.
  */
-function blocksOf(nodes: KgNode[], edges: KgEdge[]): Map<string, Block> {
+function blocksOf(nodes: AnyNode[], edges: AnyEdge[]): Map<string, Block> {
   const sessions = nodes
     .filter(({ node_type }) => node_type === "Session")
-    .map((session): Block & { session: KgNode } => ({ session, nodes: [], edges: [] }))
+    .map((session): Block & { session: AnyNode } => ({ session, nodes: [], edges: [] }))
     .sort(inOrder);
   const homes = new Map<string, Block>(sessions.map((block) => [block.session.id, block]));
   const ids = new Set(nodes.map(({ id }) => id));
   const links = edges.filter(({ from_id, to_id }) => ids.has(from_id) && ids.has(to_id));
   const [outgoing, incoming] = [groupBy(links, ({ from_id }) => from_id), groupBy(links, ({ to_id }) => to_id)];
-  const spread = (linksOf: (id: string) => KgEdge[]): void => {
+  const spread = (linksOf: (id: string) => AnyEdge[]): void => {
     // The loop also visits the entries that it adds.
     for (const [id, block] of homes) {
       for (const { from_id, to_id } of linksOf(id)) {
@@ -53,12 +53,12 @@ function blocksOf(nodes: KgNode[], edges: KgEdge[]): Map<string, Block> {
 }
 
 /** The sessions of some graphs, in order, and the structure that they share. */
-export function splitSessions(graphs: Iterable<Kg>): { blocks: Block[]; structure: Kg } {
+export function splitSessions(graphs: Iterable<AnyKg>): { blocks: Block[]; structure: AnyKg } {
   const structure = new Structure();
   const blocks: Block[] = [];
   for (const graph of graphs) {
     const { nodes, edges } = checkedGraph(graph, "mergeKg");
-    const isShared = ({ node_type }: KgNode): boolean => isA(node_type, "StructuralElement");
+    const isShared = ({ node_type }: AnyNode): boolean => isA(node_type, "StructuralElement");
     const shared = new Set(nodes.filter(isShared).map(({ id }) => id));
     const homes = blocksOf(
       nodes.filter((node) => !isShared(node)),
@@ -85,8 +85,8 @@ export function splitSessions(graphs: Iterable<Kg>): { blocks: Block[]; structur
  * Several graphs as one. They share their structural nodes; any other id that stands twice stays twice. The sessions or
  * shards of one input give the graph that `normalize` makes of it, in the same order.
  */
-export function mergeKg(graphs: Iterable<Kg>): Kg {
+export function mergeKg(graphs: Iterable<AnyKg>): AnyKg {
   const { blocks, structure } = splitSessions(graphs);
-  const all: Kg[] = [...blocks, structure];
-  return { nodes: all.flatMap(({ nodes }): KgNode[] => nodes), edges: all.flatMap(({ edges }): KgEdge[] => edges) };
+  const all: AnyKg[] = [...blocks, structure];
+  return { nodes: all.flatMap(({ nodes }): AnyNode[] => nodes), edges: all.flatMap(({ edges }): AnyEdge[] => edges) };
 }

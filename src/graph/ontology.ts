@@ -1,4 +1,4 @@
-import type { KgNode, NodeProperties, NodeType } from "./types.ts";
+import type { AnyNode, NodeProperties, NodeType } from "./types.ts";
 import { CLASS_TABLE, EDGE_TABLE, PROPERTY_TABLE } from "./vocabulary.generated.ts";
 
 export interface ClassInfo {
@@ -8,6 +8,7 @@ export interface ClassInfo {
   abstract: boolean;
   layer?: string;
   level?: string;
+  addedLater: boolean;
 }
 
 export interface PropertyInfo {
@@ -28,6 +29,7 @@ export interface EdgeInfo {
   parent?: string;
   inverseOf?: string;
   containment: boolean;
+  addedLater: boolean;
 }
 
 export const CLASSES: ReadonlyMap<string, ClassInfo> = new Map(Object.entries(CLASS_TABLE));
@@ -46,9 +48,9 @@ export function subtypesOf(type: string): string[] {
 }
 
 /** A node with its class's layer and level, and those of `properties` that have a value. */
-export function makeNode(type: NodeType, id: string, properties: NodeProperties): KgNode {
+export function makeNode(type: NodeType, id: string, properties: NodeProperties): AnyNode {
   const { layer, level } = CLASSES.get(type) as ClassInfo;
-  const node: KgNode = level ? { id, node_type: type, layer, hierarchyLevel: level } : { id, node_type: type, layer };
+  const node: AnyNode = level ? { id, node_type: type, layer, hierarchyLevel: level } : { id, node_type: type, layer };
   let added = 0;
   for (const key in properties) {
     const value = properties[key as keyof NodeProperties];
@@ -61,8 +63,8 @@ export function makeNode(type: NodeType, id: string, properties: NodeProperties)
 }
 
 /** Keeps only what the ontology knows to be free of recorded text: another tool's properties may hold some. */
-export function withoutRecordedText(node: KgNode): KgNode {
+export function withoutRecordedText(node: AnyNode): AnyNode {
   const safe = ([key]: [string, unknown]): boolean =>
     key === "node_type" || PROPERTIES.get(key)?.recordedText === false;
-  return Object.fromEntries(Object.entries(node).filter(safe)) as KgNode;
+  return Object.fromEntries(Object.entries(node).filter(safe)) as AnyNode;
 }

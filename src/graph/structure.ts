@@ -1,15 +1,15 @@
 import { compareText } from "../base/collections.ts";
 import { labelOf } from "../base/text.ts";
 import { edgeId } from "./ids.ts";
-import type { EdgeType, Kg, KgEdge, KgNode } from "./types.ts";
+import type { AnyEdge, AnyKg, AnyNode, EdgeType } from "./types.ts";
 
 /** The structural nodes and edges that sessions share, merged so that the order of adding them does not show. */
 export class Structure {
-  private readonly nodes = new Map<string, KgNode>();
-  private readonly edges = new Map<string, KgEdge>();
+  private readonly nodes = new Map<string, AnyNode>();
+  private readonly edges = new Map<string, AnyEdge>();
 
   /** Where two records of a node disagree on a property, the greater value stays: `true` over `false`. */
-  add(node: KgNode): void {
+  add(node: AnyNode): void {
     const known = this.nodes.get(node.id);
     if (!known) this.nodes.set(node.id, { ...node });
     else {
@@ -24,24 +24,24 @@ export class Structure {
     this.edges.set(edgeId(edge), edge);
   }
 
-  toGraph(): Kg {
+  toGraph(): AnyKg {
     const sorted = <T>(map: Map<string, T>): T[] =>
       [...map].sort(([a], [b]) => compareText(a, b)).map(([, item]) => item);
-    const inOrder = ({ id, node_type, layer, hierarchyLevel, name, ...rest }: KgNode): KgNode => {
+    const inOrder = ({ id, node_type, layer, hierarchyLevel, name, ...rest }: AnyNode): AnyNode => {
       const entries = Object.entries({ id, node_type, layer, hierarchyLevel, name }).filter(
         ([, value]) => value !== undefined,
       );
       return Object.fromEntries([
         ...entries,
         ...sorted(new Map(Object.entries(rest).map((entry) => [entry[0], entry]))),
-      ]) as KgNode;
+      ]) as AnyNode;
     };
     return { nodes: sorted(this.nodes).map(inOrder), edges: sorted(this.edges) };
   }
 }
 
 /** Parts of a graph that each have their own record of a structural node, as parts that have every node once. */
-export function* withStructureLast(parts: Iterable<Kg>): Generator<Kg> {
+export function* withStructureLast(parts: Iterable<AnyKg>): Generator<AnyKg> {
   const structure = new Structure();
   for (const { nodes, edges } of parts) {
     for (const node of nodes) if (node.layer === "structural") structure.add(node);

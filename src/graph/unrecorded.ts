@@ -1,4 +1,4 @@
-import type { KgNode } from "./types.ts";
+import type { AnyNode } from "./types.ts";
 
 const KINDS = ["owners", "handoffs", "ids", "outcomes", "tokens"] as const;
 
@@ -6,7 +6,7 @@ const KINDS = ["owners", "handoffs", "ids", "outcomes", "tokens"] as const;
 export type Unrecorded = (typeof KINDS)[number];
 
 /** All that some nodes, faulty or not, list as `unrecorded`. */
-export function unrecordedIn(nodes: readonly KgNode[]): Unrecorded[] {
+export function unrecordedIn(nodes: readonly AnyNode[]): Unrecorded[] {
   const lists = nodes.filter(({ unrecorded }) => Array.isArray(unrecorded));
   return KINDS.filter((kind) => lists.some(({ unrecorded }) => unrecorded?.includes(kind)));
 }

@@ -1,5 +1,5 @@
 import type { Interval } from "../behaviour/clock.ts";
-import type { KgNode, NodeProperties } from "../graph/types.ts";
+import type { AnyNode, NodeProperties } from "../graph/types.ts";
 import type { Call } from "./calls/call.ts";
 import { keptAttributesOf } from "./labels.ts";
 import type { Text } from "./read/payload.ts";
@@ -48,7 +48,7 @@ export function finishReasonOf({ facts }: Call): string | undefined {
 const NODE_TYPES = { agent: "AgentCall", llm: "LLMCall", tool: "ToolCall", processing: "ProcessingCall" };
 
 /** All calls get the same keys, which keeps reading them fast. The id is filled in later. */
-export function propertiesOf(call: Call, sessionId: string): KgNode {
+export function propertiesOf(call: Call, sessionId: string): AnyNode {
   const { facts, spans, kind } = call;
   const { outcome, usage } = facts;
   const { startTime, endTime, duration } = timesOf(call, call.durationNanos);

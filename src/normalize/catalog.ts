@@ -2,7 +2,7 @@ import { ensure } from "../base/collections.ts";
 import { keyOf, nodeId } from "../graph/ids.ts";
 import { makeNode } from "../graph/ontology.ts";
 import { Structure } from "../graph/structure.ts";
-import type { EdgeType, Kg, NodeProperties, NodeType } from "../graph/types.ts";
+import type { AnyKg, EdgeType, NodeProperties, NodeType } from "../graph/types.ts";
 
 /** Makes the structural nodes as sessions mention them, and gives their ids. */
 export class Catalog {
@@ -25,7 +25,7 @@ export class Catalog {
   }
 
   /** The sessions' graph, followed by the structure that they mention. */
-  complete({ nodes, edges }: Kg): Kg {
+  complete({ nodes, edges }: AnyKg): AnyKg {
     const structure = this.structure.toGraph();
     return { nodes: nodes.concat(structure.nodes), edges: edges.concat(structure.edges) };
   }

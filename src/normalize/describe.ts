@@ -1,7 +1,7 @@
 /** A session as the working model: its calls, linked to each other, with the properties that their nodes will have. */
 import { byStart, type RunCall, type RunSession, UNNAMED } from "../behaviour/run.ts";
 import { nodeId } from "../graph/ids.ts";
-import type { KgNode } from "../graph/types.ts";
+import type { AnyNode } from "../graph/types.ts";
 import { propertiesOf, timesOf } from "./call-properties.ts";
 import type { Call } from "./calls/call.ts";
 import { findHandoffs, type Handoff } from "./calls/handoffs.ts";
@@ -19,11 +19,11 @@ export interface DescribedSession extends RunSession {
   endsWell: boolean | undefined;
 }
 
-export function idOf(call: Call, { node_type }: KgNode): string {
+export function idOf(call: Call, { node_type }: AnyNode): string {
   return nodeId(node_type.toLowerCase(), call.key);
 }
 
-function sessionNode(session: Session, endsWell: boolean | undefined): KgNode {
+function sessionNode(session: Session, endsWell: boolean | undefined): AnyNode {
   const { key, label, application, markers, calls, labels, handoffTools } = session;
   const own = markers.filter(({ facts }) => facts?.kind === "session");
   const [first] = own.length > 0 || calls.length > 0 ? own : markers;

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { checkOptions } from "../base/check.ts";
 import { InputError } from "../base/errors.ts";
 import { counted, quoted } from "../base/text.ts";
-import type { Kg } from "../graph/types.ts";
+import type { AnyKg } from "../graph/types.ts";
 import { isLogRow } from "../spans/log-row.ts";
 import type { Span } from "../spans/span.ts";
 import { type Coverage, CoverageCounter } from "./coverage.ts";
@@ -38,7 +38,7 @@ export interface NormalizeOptions {
   invalidRows?: number;
 }
 
-export interface NormalizeResult extends Kg {
+export interface NormalizeResult extends AnyKg {
   coverage: Coverage;
 }
 
@@ -173,7 +173,7 @@ export class Normalizer {
   }
 }
 
-export function wholeGraphOf(sessions: Iterable<Session>): Kg {
+export function wholeGraphOf(sessions: Iterable<Session>): AnyKg {
   return graphOf(
     (function* () {
       for (const session of [...sessions].sort(inSessionOrder)) yield describe(session);

@@ -1,8 +1,9 @@
 /** The graph as a projection of sessions. */
+import { writeLinks } from "../behaviour/links.ts";
 import type { RunCall } from "../behaviour/run.ts";
 import { nodeId } from "../graph/ids.ts";
 import { makeNode } from "../graph/ontology.ts";
-import type { EdgeType, Kg, KgNode, NodeProperties, NodeType } from "../graph/types.ts";
+import type { AnyKg, AnyNode, EdgeType, NodeProperties, NodeType } from "../graph/types.ts";
 import { nameOf, timesOf } from "./call-properties.ts";
 import type { Call } from "./calls/call.ts";
 import { Catalog } from "./catalog.ts";
@@ -32,15 +33,15 @@ class SessionWriter {
   private readonly model: DescribedSession;
   private readonly session: Session;
   private readonly catalog: Catalog;
-  private readonly graph: Kg;
-  private readonly transitions: Kg["nodes"] = [];
+  private readonly graph: AnyKg;
+  private readonly transitions: AnyKg["nodes"] = [];
   private readonly ids = new Map<Call | undefined, string>();
   private readonly callees = new Map<Call | undefined, string | undefined>();
   private readonly declared: Set<string>;
   private readonly mas: string | undefined;
   private readonly masCall: string;
 
-  constructor(model: DescribedSession, catalog: Catalog, graph: Kg) {
+  constructor(model: DescribedSession, catalog: Catalog, graph: AnyKg) {
     const session = model.source;
     this.model = model;
     this.session = session;
@@ -89,6 +90,7 @@ class SessionWriter {
       };
       this.graph.edges.push(inferred ? { ...edge, inferred } : edge);
     }
+    writeLinks(this.model.calls, this.graph.edges);
     this.addBridges(trajectory.bridges);
     for (const state of trajectory.states) {
       if (state.root === state) this.add("State", state.id, { sessionId, content: state.text?.text });
@@ -165,7 +167,7 @@ class SessionWriter {
     this.link("leadsTo", transition, final);
   }
 
-  private add(type: NodeType, id: string, properties: NodeProperties): KgNode {
+  private add(type: NodeType, id: string, properties: NodeProperties): AnyNode {
     const node = makeNode(type, id, properties);
     this.graph.nodes.push(node);
     return node;
@@ -177,12 +179,12 @@ class SessionWriter {
 }
 
 /** Appends a session to `graph`. */
-export function writeSession(session: DescribedSession, catalog: Catalog, graph: Kg): void {
+export function writeSession(session: DescribedSession, catalog: Catalog, graph: AnyKg): void {
   new SessionWriter(session, catalog, graph).write();
 }
 
 /** Some sessions in the order given, and then the structure that they mention. */
-export function graphOf(sessions: Iterable<DescribedSession>): Kg {
+export function graphOf(sessions: Iterable<DescribedSession>): AnyKg {
   const [catalog, graph] = [new Catalog(), { nodes: [], edges: [] }];
   for (const session of sessions) writeSession(session, catalog, graph);
   return catalog.complete(graph);

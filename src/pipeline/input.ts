@@ -7,7 +7,7 @@ import { labelOfFiles } from "../base/text.ts";
 import { isBaselineFile } from "../compare/baseline-file.ts";
 import { isGraphDocument, readDocument } from "../graph/document.ts";
 import { mergeKg } from "../graph/merge.ts";
-import type { Kg } from "../graph/types.ts";
+import type { AnyKg } from "../graph/types.ts";
 import { type NormalizeOptions, Normalizer, wholeGraphOf } from "../normalize/normalizer.ts";
 import { type Selection, type Shard, shardSchema } from "../normalize/selection.ts";
 import type { Session } from "../normalize/session.ts";
@@ -36,7 +36,7 @@ export interface InputOptions extends NormalizeOptions, LoadOptions {
 
 /** A graph document, or spans whose sessions can be taken once. */
 export type Input = (
-  | { document: Kg; normalizer?: undefined }
+  | { document: AnyKg; normalizer?: undefined }
   | { normalizer: Normalizer; sessions: Iterable<Session>; document?: undefined }
 ) & {
   /** Equal for the shards of one input: the feed's selection, or the number of rows in the files. */
@@ -86,7 +86,7 @@ export async function openInput(origins: Origins, all: InputOptions, memoryBudge
     normalizer.origin = origins.name;
     return { normalizer, sessions, identity: origins.selection };
   }
-  const documents: Kg[] = [];
+  const documents: AnyKg[] = [];
   const files: string[] = [];
   for await (const source of sourcesOf(origins)) {
     if (isBaselineFile(source))
@@ -107,10 +107,10 @@ export async function openInput(origins: Origins, all: InputOptions, memoryBudge
       file: files[0],
     });
   if (shard) throw new OptionsError("only spans can be split into shards, and not a graph document");
-  return { document: documents.length === 1 ? (documents[0] as Kg) : mergeKg(documents) };
+  return { document: documents.length === 1 ? (documents[0] as AnyKg) : mergeKg(documents) };
 }
 
-export function wholeGraph(input: Input): Kg {
+export function wholeGraph(input: Input): AnyKg {
   return input.document ?? wholeGraphOf(input.sessions);
 }
 
@@ -118,6 +118,6 @@ export function partsOf(input: Input, callsPerPart?: number): Iterable<Part> {
   return input.document ? [partOfGraph(input.document)] : partsOfSessions(input.sessions, callsPerPart);
 }
 
-export function* graphsOf(input: Input, callsPerPart?: number): Generator<Kg> {
+export function* graphsOf(input: Input, callsPerPart?: number): Generator<AnyKg> {
   for (const part of partsOf(input, callsPerPart)) yield part.graph();
 }

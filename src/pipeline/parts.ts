@@ -1,5 +1,6 @@
-import { type RunSession, readSessions } from "../behaviour/run.ts";
-import type { Kg } from "../graph/types.ts";
+import { readSessions } from "../behaviour/read-sessions.ts";
+import type { RunSession } from "../behaviour/run.ts";
+import type { AnyKg } from "../graph/types.ts";
 import { describe } from "../normalize/describe.ts";
 import type { Session } from "../normalize/session.ts";
 import { graphOf } from "../normalize/session-graph.ts";
@@ -7,14 +8,14 @@ import { graphOf } from "../normalize/session-graph.ts";
 /** Some whole sessions. Their graph is built only for those who ask, with the structural nodes that they mention. */
 export interface Part {
   sessions: RunSession[];
-  graph(): Kg;
+  graph(): AnyKg;
   isDocument?: true;
 }
 
 /** Enough to share the cost of a part, and few enough to be gone before the garbage collector moves them. */
 const CALLS_PER_PART = 500;
 
-export function partOfGraph(graph: Kg): Part {
+export function partOfGraph(graph: AnyKg): Part {
   return { sessions: readSessions(graph), graph: () => graph, isDocument: true };
 }
 
@@ -22,7 +23,7 @@ export function partOfGraph(graph: Kg): Part {
 export function* partsOfSessions(all: Iterable<Session>, callsPerPart = CALLS_PER_PART): Generator<Part> {
   const partOf = (sources: Session[]): Part => {
     const sessions = sources.map(describe);
-    let graph: Kg | undefined;
+    let graph: AnyKg | undefined;
     return { sessions, graph: () => (graph ??= graphOf(sessions)) };
   };
   let [waiting, calls] = [[] as Session[], 0];

@@ -6,7 +6,7 @@ import { Elements } from "../compare/elements.ts";
 import { joinObservations, type Observation, Observer, type ObserverOptions } from "../compare/observation.ts";
 import { edgeId } from "../graph/ids.ts";
 import { withStructureLast } from "../graph/structure.ts";
-import type { Kg, KgEdge, KgNode } from "../graph/types.ts";
+import type { AnyEdge, AnyKg, AnyNode } from "../graph/types.ts";
 import { type Input, partsOf } from "./input.ts";
 import { BUCKETS, BucketWriter, readBucket } from "./spill.ts";
 
@@ -15,7 +15,7 @@ const HELD_TEXT = 8 * MIB;
 export function readStrictSide(input: Input, options: ObserverOptions): { run: Observation; elements: Elements } {
   const [observer, elements] = [new Observer(options), new Elements()];
   const [nodes, edges] = [new BucketWriter(HELD_TEXT), new BucketWriter(HELD_TEXT)];
-  function* graphs(): Generator<Kg> {
+  function* graphs(): Generator<AnyKg> {
     for (const part of partsOf(input)) {
       observer.add(part);
       yield part.graph();
@@ -29,7 +29,7 @@ export function readStrictSide(input: Input, options: ObserverOptions): { run: O
   const [allNodes, allEdges] = [[nodes.finish()], [edges.finish()]];
   elements.pieces = (function* () {
     for (let at = 0; at < BUCKETS; at++)
-      yield { nodes: [...readBucket<KgNode>(allNodes, at)], edges: [...readBucket<KgEdge>(allEdges, at)] };
+      yield { nodes: [...readBucket<AnyNode>(allNodes, at)], edges: [...readBucket<AnyEdge>(allEdges, at)] };
   })();
   return { run: joinObservations([observer.finish()]), elements };
 }

@@ -5,7 +5,7 @@ import { causeOf, InputError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
 import { inBlocks } from "../base/write-file.ts";
 import { checkedGraph } from "../graph/document.ts";
-import type { Kg } from "../graph/types.ts";
+import type { AnyKg } from "../graph/types.ts";
 import { rdfText } from "../rdf/serialize.ts";
 import { DATATYPES, PREFIXES, RDF_TYPE, termName } from "../rdf/terms.ts";
 import { NAMED_QUERIES, type QueryName } from "./named.ts";
@@ -51,7 +51,7 @@ function termValue(term: Term): QueryValue {
 }
 
 /** The triples of a graph that a query can read, since loading is most of its time. Named ones read no trajectory. */
-function triplesFor(sparql: string, isNamed: boolean, kg: Kg): Promise<Iterable<string>> {
+function triplesFor(sparql: string, isNamed: boolean, kg: AnyKg): Promise<Iterable<string>> {
   const reach = reachOf(sparql);
   if (!reach) return rdfText(kg, "N-Quads");
   const keys = [...reach.predicates].flatMap((iri) => termName(iri) ?? []);
@@ -79,12 +79,12 @@ function queryError(error: unknown, sparql: string): InputError {
 }
 
 /** Throws `InputError` for a query that cannot be run. An update is one, and so is SERVICE: nothing is fetched. */
-export async function queryKg(kg: Kg, query: QueryName | (string & {})): Promise<QueryResult> {
+export async function queryKg(kg: AnyKg, query: QueryName | (string & {})): Promise<QueryResult> {
   return queryParts([checkedGraph(kg, "queryKg")], checkOptions(z.string(), query, "queryKg"));
 }
 
 /** The same on the union of some graphs, of which it holds one at a time. */
-export async function queryParts(parts: Iterable<Kg> | AsyncIterable<Kg>, query: string): Promise<QueryResult> {
+export async function queryParts(parts: Iterable<AnyKg> | AsyncIterable<AnyKg>, query: string): Promise<QueryResult> {
   const named = Object.hasOwn(NAMED_QUERIES, query) ? NAMED_QUERIES[query as QueryName].sparql : undefined;
   const { Store } = await import("oxigraph");
   const store = new Store();

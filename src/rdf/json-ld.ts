@@ -2,7 +2,7 @@ import type { Literal, NamedNode } from "@rdfjs/types";
 import { arrayOf, checkGraph, eachAsLine } from "../graph/document.ts";
 import { GraphIndex } from "../graph/graph-index.ts";
 import { CLASSES, EDGES, PROPERTIES } from "../graph/ontology.ts";
-import type { Kg, KgEdge, KgNode } from "../graph/types.ts";
+import type { AnyEdge, AnyKg, AnyNode } from "../graph/types.ts";
 import { CLASS_QUADS, Projection, type Statement } from "./projection.ts";
 import { DATATYPES, declaredDatatype, SUBCLASS_OF } from "./terms.ts";
 
@@ -51,19 +51,19 @@ export function jsonLdOf(projection: Projection): JsonLdDocument {
   return { "@context": context(), "@graph": [...nodeObjects(projection)] };
 }
 
-export function projectionOf(kg: Kg, caller: string): Projection {
+export function projectionOf(kg: AnyKg, caller: string): Projection {
   checkGraph(kg, caller);
   return new Projection(new GraphIndex(kg));
 }
 
 /** The graph as JSON-LD, with the edges that the ontology entails and its class tree. */
-export function toJsonLd(kg: Kg): JsonLdDocument;
-export function toJsonLd(nodes: KgNode[], edges: KgEdge[]): JsonLdDocument;
-export function toJsonLd(first: Kg | KgNode[], edges?: KgEdge[]): JsonLdDocument {
-  return jsonLdOf(projectionOf(Array.isArray(first) ? ({ nodes: first, edges } as Kg) : first, "toJsonLd"));
+export function toJsonLd(kg: AnyKg): JsonLdDocument;
+export function toJsonLd(nodes: AnyNode[], edges: AnyEdge[]): JsonLdDocument;
+export function toJsonLd(first: AnyKg | AnyNode[], edges?: AnyEdge[]): JsonLdDocument {
+  return jsonLdOf(projectionOf(Array.isArray(first) ? ({ nodes: first, edges } as AnyKg) : first, "toJsonLd"));
 }
 
-export function* jsonLdText(kg: Kg): Generator<string> {
+export function* jsonLdText(kg: AnyKg): Generator<string> {
   yield `{"@context":${JSON.stringify(context())},\n"@graph":`;
   yield* arrayOf(eachAsLine(nodeObjects(projectionOf(kg, "toJsonLd"))));
   yield "}\n";

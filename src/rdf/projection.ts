@@ -3,7 +3,7 @@ import type { Literal, NamedNode, Quad, Term } from "@rdfjs/types";
 import { ensure } from "../base/collections.ts";
 import { anyOf, type GraphIndex, hasId, type Neighbours } from "../graph/graph-index.ts";
 import { CLASSES, EDGES, subtypesOf } from "../graph/ontology.ts";
-import type { KgNode } from "../graph/types.ts";
+import type { AnyNode } from "../graph/types.ts";
 import {
   datatypeOf,
   declaredDatatype,
@@ -109,10 +109,10 @@ export class Projection {
   values(key: string): Values {
     const { nodes, twins } = this.index;
     const inherited = key in Object.prototype;
-    const valuesIn = (node: KgNode | undefined): readonly unknown[] => {
+    const valuesIn = (node: AnyNode | undefined): readonly unknown[] => {
       const value = node?.[key];
       if (value === undefined || value === null || (value === "" && key === "id")) return NONE;
-      if (inherited && !Object.hasOwn(node as KgNode, key)) return NONE;
+      if (inherited && !Object.hasOwn(node as AnyNode, key)) return NONE;
       return Array.isArray(value) ? value.filter((item) => item !== undefined && item !== null) : [value];
     };
     if (key === "node_type") return () => NONE;
@@ -174,7 +174,7 @@ export class Projection {
     return ensure(this.terms, name, () => factory.namedNode(termIri(name)));
   }
 
-  private nodesAt(position: number): KgNode[] {
+  private nodesAt(position: number): AnyNode[] {
     const node = this.index.nodes[position];
     if (!this.index.twins.has(position)) return node ? [node] : [];
     return [position, ...(this.index.twins.get(position) ?? [])].flatMap((at) => this.index.nodes[at] ?? []);

@@ -1,12 +1,12 @@
 import type { Quad } from "@rdfjs/types";
-import type { Kg } from "../graph/types.ts";
+import type { AnyKg } from "../graph/types.ts";
 import { projectionOf } from "./json-ld.ts";
 import { CLASS_QUADS, type Projection } from "./projection.ts";
 import { PREFIXES } from "./terms.ts";
 
 /** The text of a graph in an RDF syntax, a node at a time. `quadsAt` may choose among a node's triples. */
 export async function rdfText(
-  kg: Kg,
+  kg: AnyKg,
   format: "Turtle" | "N-Quads",
   quadsAt = (projection: Projection, position: number): Quad[] => projection.quadsAt(position),
 ): Promise<Iterable<string>> {
@@ -32,11 +32,11 @@ export async function rdfText(
 }
 
 /** The triples of `toJsonLd`, as Turtle. */
-export async function toTurtle(kg: Kg): Promise<string> {
+export async function toTurtle(kg: AnyKg): Promise<string> {
   return [...(await rdfText(kg, "Turtle"))].join("");
 }
 
 /** The triples of `toJsonLd`, as N-Quads in the default graph. */
-export async function toNQuads(kg: Kg): Promise<string> {
+export async function toNQuads(kg: AnyKg): Promise<string> {
   return [...(await rdfText(kg, "N-Quads"))].join("");
 }

@@ -1,8 +1,8 @@
 import { ensure } from "../base/collections.ts";
 import { figure, shown } from "../base/text.ts";
-import { checkedSessions } from "../behaviour/run.ts";
+import { checkedSessions } from "../behaviour/read-sessions.ts";
 import { LINK_TARGETS, type Link, topology } from "../behaviour/topology.ts";
-import type { Kg } from "../graph/types.ts";
+import type { AnyKg } from "../graph/types.ts";
 
 export interface DrawnLink extends Link {
   count?: number;
@@ -45,7 +45,7 @@ export function flowchart(links: DrawnLink[], alone: [kind: keyof typeof SHAPES,
 }
 
 /** The topology of a graph as a Mermaid flowchart, with the number of calls on each link. */
-export function toMermaid(kg: Kg): string {
+export function toMermaid(kg: AnyKg): string {
   const calls = checkedSessions(kg, "toMermaid").flatMap((session) => session.calls);
   return flowchart(
     topology(calls),

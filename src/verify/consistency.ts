@@ -5,7 +5,7 @@
 import { figure } from "../base/text.ts";
 import type { GraphIndex } from "../graph/graph-index.ts";
 import { CONTAINMENT_EDGES, subtypesOf } from "../graph/ontology.ts";
-import type { KgNode } from "../graph/types.ts";
+import type { AnyNode } from "../graph/types.ts";
 import type { FindingWriter } from "./findings.ts";
 import type { Finding } from "./report.ts";
 
@@ -106,7 +106,7 @@ export function wrongCallees(index: GraphIndex, writer: FindingWriter): Finding[
   let isOfNorm: ReturnType<typeof writtenByNorm> | undefined;
   for (const type of subtypesOf("executes")) {
     eachEdge(index, type, (call, callee) => {
-      const { name, node_type } = index.nodes[callee] as KgNode;
+      const { name, node_type } = index.nodes[callee] as AnyNode;
       const expected = index.nodes[call]?.[node_type === "MAS" ? "application" : "name"];
       if (expected === name || typeof expected !== "string" || typeof name !== "string") return;
       isOfNorm ??= writtenByNorm(index);
@@ -137,8 +137,8 @@ export function callsOutsideParents(index: GraphIndex, writer: FindingWriter): F
   const found: Finding[] = [];
   for (const type of CONTAINMENT_EDGES) {
     eachEdge(index, type, (parent, child) => {
-      const { startTime: from, endTime: until } = index.nodes[parent] as KgNode;
-      const call = index.nodes[child] as KgNode;
+      const { startTime: from, endTime: until } = index.nodes[parent] as AnyNode;
+      const call = index.nodes[child] as AnyNode;
       const start = call.startTime;
       if (!isNumber(start) || !isNumber(from) || !isNumber(until) || until < from) return;
       const gap = Math.max(from - start, start - until);

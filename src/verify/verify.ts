@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { checkOptions } from "../base/check.ts";
 import { fileNameSchema } from "../base/source.ts";
-import type { KgEdge, KgNode } from "../graph/types.ts";
+import type { AnyEdge, AnyNode } from "../graph/types.ts";
 import { projectionOf } from "../rdf/json-ld.ts";
 import type { Projection } from "../rdf/projection.ts";
 import { callsOutsideParents } from "./consistency.ts";
@@ -64,20 +64,20 @@ async function runShacl(
  * cannot be run throw `ShapesError`. `runId` labels the report, and is by default the first session's id.
  */
 export function verifyKg(
-  nodes: KgNode[],
-  edges: KgEdge[],
+  nodes: AnyNode[],
+  edges: AnyEdge[],
   runId?: string,
   options?: VerifyOptions & { shacl?: true },
 ): Promise<VerifyReport<ShaclResult & { skipped: false }>>;
 export function verifyKg(
-  nodes: KgNode[],
-  edges: KgEdge[],
+  nodes: AnyNode[],
+  edges: AnyEdge[],
   runId?: string,
   options?: VerifyOptions,
 ): Promise<VerifyReport>;
 export async function verifyKg(
-  nodes: KgNode[],
-  edges: KgEdge[],
+  nodes: AnyNode[],
+  edges: AnyEdge[],
   runId?: string,
   options: VerifyOptions = {},
 ): Promise<VerifyReport> {

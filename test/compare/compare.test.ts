@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { readSessions } from "../../src/behaviour/run.ts";
+import { readSessions } from "../../src/behaviour/read-sessions.ts";
 import { Summary } from "../../src/behaviour/summary.ts";
 import { mergeKg } from "../../src/graph/merge.ts";
 import { compareKg, InputError, normalize, OptionsError, readKgJson, verifyKg } from "../../src/index.ts";

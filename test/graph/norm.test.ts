@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readSessions } from "../../src/behaviour/run.ts";
+import { readSessions } from "../../src/behaviour/read-sessions.ts";
 import { toRows } from "../../src/connect/store/rows.ts";
 import { checkedGraph } from "../../src/graph/document.ts";
 import { checkRules, compareKg, createBaseline, mergeKg, normalize, readKgJson } from "../../src/index.ts";

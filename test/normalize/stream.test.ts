@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readSessions } from "../../src/behaviour/run.ts";
+import { readSessions } from "../../src/behaviour/read-sessions.ts";
 import { documentText } from "../../src/graph/document.ts";
 import { inferRunId, normalize, verifyKg } from "../../src/index.ts";
 import { openInput, partsOf } from "../../src/pipeline/input.ts";

@@ -3,10 +3,10 @@ import { type Command, Option } from "commander";
 import { MIB } from "../../base/limits.ts";
 import { counted, printable } from "../../base/text.ts";
 import { replaceFile } from "../../base/write-file.ts";
-import { readSessions } from "../../behaviour/run.ts";
+import { readSessions } from "../../behaviour/read-sessions.ts";
 import { Summary } from "../../behaviour/summary.ts";
 import { documentText } from "../../graph/document.ts";
-import type { Kg } from "../../graph/types.ts";
+import type { AnyKg } from "../../graph/types.ts";
 import type { Coverage } from "../../normalize/coverage.ts";
 import { joinDocument } from "../../pipeline/reducers/document.ts";
 import { jsonLdText } from "../../rdf/json-ld.ts";
@@ -31,9 +31,9 @@ import { print, tell } from "../output.ts";
 const FORMATS = {
   json: documentText,
   jsonld: jsonLdText,
-  turtle: (kg: Kg) => rdfText(kg, "Turtle"),
-  nquads: (kg: Kg) => rdfText(kg, "N-Quads"),
-  mermaid: (kg: Kg) => [toMermaid(kg)],
+  turtle: (kg: AnyKg) => rdfText(kg, "Turtle"),
+  nquads: (kg: AnyKg) => rdfText(kg, "N-Quads"),
+  mermaid: (kg: AnyKg) => [toMermaid(kg)],
 };
 
 const ENDINGS: Record<string, keyof typeof FORMATS> = {
@@ -53,7 +53,7 @@ const HELD_TEXT = 4 * MIB;
 
 interface Written {
   text: Iterable<string> | Promise<Iterable<string>>;
-  size: Record<keyof Kg, number>;
+  size: Record<keyof AnyKg, number>;
   summary: Summary;
   coverage?: Coverage;
 }
@@ -61,7 +61,7 @@ interface Written {
 /** A graph document of spans is made a session at a time. Anything else needs the whole graph. */
 async function write(files: string[], format: keyof typeof FORMATS, flags: Flags): Promise<Written> {
   const summary = new Summary();
-  const whole = async (graph: Kg, coverage?: Coverage): Promise<Written> => {
+  const whole = async (graph: AnyKg, coverage?: Coverage): Promise<Written> => {
     summary.add(readSessions(graph));
     return {
       text: await FORMATS[format](graph),

@@ -5,7 +5,7 @@ import { checkOptions } from "../../base/check.ts";
 import { groupBy, sum } from "../../base/collections.ts";
 import { OtelKgError, OutputError } from "../../base/errors.ts";
 import { checkedGraph } from "../../graph/document.ts";
-import type { Kg } from "../../graph/types.ts";
+import type { AnyKg } from "../../graph/types.ts";
 import { causeWithoutSecrets, importPeer, redisUrl } from "../peers.ts";
 import * as cypher from "./cypher.ts";
 import { type Plan, planLoad, type StoredCall, tracesOf } from "./plan.ts";
@@ -95,7 +95,7 @@ export class GraphStore {
   }
 
   /** Brings each session of a graph up to date. One that is cut off midway is completed by the next push. */
-  async push(kg: Kg): Promise<PushResult> {
+  async push(kg: AnyKg): Promise<PushResult> {
     const graph = checkedGraph(kg, "GraphStore.push");
     const { sessions, structure } = toRows(graph, this.options.content === "full");
     const stored = await this.ask<{ id: string; loaded: string | null }>(

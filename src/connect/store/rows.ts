@@ -6,7 +6,7 @@ import { inPieces } from "../../base/json.ts";
 import { labelOf, quoted } from "../../base/text.ts";
 import { splitSessions } from "../../graph/merge.ts";
 import { CLASSES, EDGES, PROPERTIES } from "../../graph/ontology.ts";
-import type { Kg, KgEdge, KgNode } from "../../graph/types.ts";
+import type { AnyEdge, AnyKg, AnyNode } from "../../graph/types.ts";
 import { unrecordedIn } from "../../graph/unrecorded.ts";
 
 type Value = string | number | boolean;
@@ -45,7 +45,7 @@ function unknownType(what: string, type: unknown): InputError {
   );
 }
 
-function nodeRow(node: KgNode, withText: boolean): TypedRow {
+function nodeRow(node: AnyNode, withText: boolean): TypedRow {
   if (!CLASSES.has(node.node_type)) throw unknownType("a node", node.node_type);
   const row: Row = {};
   for (const key in node) {
@@ -56,7 +56,7 @@ function nodeRow(node: KgNode, withText: boolean): TypedRow {
   return { type: node.node_type, row };
 }
 
-function edgeRow({ edge_type: type, from_id, to_id, inferred }: KgEdge): TypedRow {
+function edgeRow({ edge_type: type, from_id, to_id, inferred }: AnyEdge): TypedRow {
   if (!EDGES.has(type)) throw unknownType("an edge", type);
   return {
     type,
@@ -65,10 +65,10 @@ function edgeRow({ edge_type: type, from_id, to_id, inferred }: KgEdge): TypedRo
 }
 
 /** Each node and edge of a session names that session and its version, by which a later load finds what is stale. */
-export function toRows(kg: Kg, withText: boolean): { sessions: SessionRows[]; structure: GraphRows } {
+export function toRows(kg: AnyKg, withText: boolean): { sessions: SessionRows[]; structure: GraphRows } {
   if (unrecordedIn(kg.nodes).includes("ids"))
     throw new InputError("a graph written by norm has no ids to store it by; normalize its spans again with otel-kg");
-  const rowsOf = ({ nodes, edges }: Kg): GraphRows => ({
+  const rowsOf = ({ nodes, edges }: AnyKg): GraphRows => ({
     nodes: nodes.map((node) => nodeRow(node, withText)),
     edges: edges.map(edgeRow),
   });

@@ -2,9 +2,10 @@ import { compareText, groupBy, sum } from "../../base/collections.ts";
 import { InputError, OptionsError } from "../../base/errors.ts";
 import { type Judgement, type Judgements, summaryOf } from "../../base/judgement.ts";
 import { counted, quoted, shown } from "../../base/text.ts";
-import { checkedSessions, numberIn, type RunSession, textIn } from "../../behaviour/run.ts";
+import { checkedSessions } from "../../behaviour/read-sessions.ts";
+import { numberIn, type RunSession, textIn } from "../../behaviour/run.ts";
 import { digestOfCase } from "../../graph/ids.ts";
-import type { Kg } from "../../graph/types.ts";
+import type { AnyKg } from "../../graph/types.ts";
 import { callRules } from "./calls.ts";
 import { endingRules } from "./ending.ts";
 import { limitRules } from "./limits.ts";
@@ -173,7 +174,7 @@ export function resultOf(all: Tallies[], rules: Rules): RulesResult {
 }
 
 /** Judges each session of a graph by the rules. A rule that had nothing to judge says so, and has not passed. */
-export function checkRules(kg: Kg, rules: Rules): RulesResult {
+export function checkRules(kg: AnyKg, rules: Rules): RulesResult {
   const sessions = checkedSessions(kg, "checkRules");
   const parsed = parseRules(rules);
   if (parsed.problem !== undefined) throw new OptionsError(`checkRules: ${parsed.problem}`);

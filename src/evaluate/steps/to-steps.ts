@@ -4,10 +4,11 @@ import { isObject, isShallow, type JsonObject, parseIfJson } from "../../base/js
 import { quoted } from "../../base/text.ts";
 import { answerOf } from "../../behaviour/answer.ts";
 import { lastToEnd, saidBy } from "../../behaviour/content.ts";
-import { checkedSessions, type RunCall, type RunSession, secondsOf, textIn } from "../../behaviour/run.ts";
+import { checkedSessions } from "../../behaviour/read-sessions.ts";
+import { type RunCall, type RunSession, secondsOf, textIn } from "../../behaviour/run.ts";
 import { tokenTotals } from "../../behaviour/totals.ts";
 import { turnsOf } from "../../behaviour/turns.ts";
-import type { Kg, KgNode } from "../../graph/types.ts";
+import type { AnyKg, AnyNode } from "../../graph/types.ts";
 import { fromContent, type Step, type StepTrace, type Table, tableSchema } from "../../spans/step-trace.ts";
 import { isSubmission } from "./metrics.ts";
 
@@ -19,7 +20,7 @@ function dataIn(content: string | undefined, exact: boolean): unknown {
   return isFaithful ? value : content;
 }
 
-function extraFields({ extraFields: json }: KgNode): JsonObject {
+function extraFields({ extraFields: json }: AnyNode): JsonObject {
   const fields = fromContent(textIn(json) ?? "");
   return isObject(fields) ? fields : {};
 }
@@ -131,6 +132,6 @@ export function traceOf(session: RunSession): StepTrace {
 }
 
 /** One step trace for each session. */
-export function toSteps(kg: Kg): StepTrace[] {
+export function toSteps(kg: AnyKg): StepTrace[] {
   return checkedSessions(kg, "toSteps").map(traceOf);
 }
