@@ -50,14 +50,18 @@ export { readKgJson, writeKgJson } from "./graph/document.ts";
 export { mergeKg } from "./graph/merge.ts";
 export type {
   AnyEdge,
-  AnyEdge as KgEdge,
   AnyKg,
-  AnyKg as Kg,
   AnyNode,
-  AnyNode as KgNode,
   EdgeType,
+  Kg,
   KgDocument,
+  KgEdge,
+  KgNode,
+  KgNodeOf,
+  NodeProperties,
   NodeType,
+  UserNode,
+  UserTerm,
 } from "./graph/types.ts";
 export type { Coverage } from "./normalize/coverage.ts";
 export type { Fields } from "./normalize/handlers/fields.ts";

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { checkOptions } from "../base/check.ts";
 import { InputError } from "../base/errors.ts";
 import { type FileName, fileNameSchema, pathOf } from "../base/source.ts";
-import type { AnyKg } from "../graph/types.ts";
+import type { Kg } from "../graph/types.ts";
 import type { Coverage } from "../normalize/coverage.ts";
 import { type InputOptions, type Origins, openInput, partsOf } from "../pipeline/input.ts";
 import { readTraces, withPredictions } from "../pipeline/traces.ts";
@@ -14,7 +14,7 @@ import { type ClickHouseQuery, fixQuery } from "./clickhouse/query.ts";
 /** Files and folders of spans, or a query: as an object, or as the command line writes it. */
 export type SpanSource = FileName | readonly FileName[] | ClickHouseQuery;
 
-export interface SessionStream extends AsyncIterable<AnyKg> {
+export interface SessionStream extends AsyncIterable<Kg> {
   /** Set once the last session has been given. */
   coverage?: Coverage;
 }
@@ -35,7 +35,7 @@ export function streamSessions(source: SpanSource, options: InputOptions = {}): 
     async *[Symbol.asyncIterator]() {
       const input = await openInput(origins, options);
       if (input.document) throw new InputError("streamSessions reads spans; read a graph document with readKgJson");
-      for (const part of partsOf(input, 1)) if (part.sessions.length > 0) yield part.graph();
+      for (const part of partsOf(input, 1)) if (part.sessions.length > 0) yield part.graph() as Kg;
       stream.coverage = input.normalizer.coverage;
     },
   };

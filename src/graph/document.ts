@@ -6,7 +6,7 @@ import { parseItem, readJsonItems } from "../base/json-items.ts";
 import { type FileName, fileNameSchema, openSource, type Source } from "../base/source.ts";
 import { replaceFile } from "../base/write-file.ts";
 import { fromLegacy, hasOwnIds, isLegacy } from "./legacy.ts";
-import type { AnyKg, KgDocument } from "./types.ts";
+import type { AnyKg, Kg, KgDocument } from "./types.ts";
 
 const FORMAT_VERSION = 1;
 
@@ -68,7 +68,7 @@ function completeDocument(outline: unknown, streamed: Record<string, unknown[]>)
     throw new InputError(`the graph has formatVersion ${formatVersion}, newer than ${FORMAT_VERSION}; upgrade otel-kg`);
   }
   const { nodes, edges } = checkInput(documentSchema, outline, "graph document");
-  const graph = { nodes: nodes.concat(streamed.nodes), edges: edges.concat(streamed.edges) } as AnyKg;
+  const graph = { nodes: nodes.concat(streamed.nodes), edges: edges.concat(streamed.edges) } as Kg;
   return { formatVersion: formatVersion ?? (hasOwnIds(graph) ? FORMAT_VERSION : 0), ...graph };
 }
 

@@ -3,7 +3,7 @@ import { labelOf } from "../base/text.ts";
 import { checkedGraph } from "./document.ts";
 import { isA } from "./ontology.ts";
 import { Structure } from "./structure.ts";
-import type { AnyEdge, AnyKg, AnyNode } from "./types.ts";
+import type { AnyEdge, AnyKg, AnyNode, Kg } from "./types.ts";
 
 /** A Session, and the nodes and edges that belong to it. */
 export interface Block extends AnyKg {
@@ -85,6 +85,8 @@ export function splitSessions(graphs: Iterable<AnyKg>): { blocks: Block[]; struc
  * Several graphs as one. They share their structural nodes; any other id that stands twice stays twice. The sessions or
  * shards of one input give the graph that `normalize` makes of it, in the same order.
  */
+export function mergeKg(graphs: Iterable<Kg>): Kg;
+export function mergeKg(graphs: Iterable<AnyKg>): AnyKg;
 export function mergeKg(graphs: Iterable<AnyKg>): AnyKg {
   const { blocks, structure } = splitSessions(graphs);
   const all: AnyKg[] = [...blocks, structure];

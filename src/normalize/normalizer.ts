@@ -2,7 +2,7 @@ import * as z from "zod";
 import { checkOptions } from "../base/check.ts";
 import { InputError } from "../base/errors.ts";
 import { counted, quoted } from "../base/text.ts";
-import type { AnyKg } from "../graph/types.ts";
+import type { Kg } from "../graph/types.ts";
 import { isLogRow } from "../spans/log-row.ts";
 import type { Span } from "../spans/span.ts";
 import { type Coverage, CoverageCounter } from "./coverage.ts";
@@ -38,7 +38,7 @@ export interface NormalizeOptions {
   invalidRows?: number;
 }
 
-export interface NormalizeResult extends AnyKg {
+export interface NormalizeResult extends Kg {
   coverage: Coverage;
 }
 
@@ -173,10 +173,10 @@ export class Normalizer {
   }
 }
 
-export function wholeGraphOf(sessions: Iterable<Session>): AnyKg {
+export function wholeGraphOf(sessions: Iterable<Session>): Kg {
   return graphOf(
     (function* () {
       for (const session of [...sessions].sort(inSessionOrder)) yield describe(session);
     })(),
-  );
+  ) as Kg;
 }
