@@ -7,7 +7,7 @@ export type Stage = RunCall[];
 
 const micros = (seconds: unknown): number => Math.round((numberIn(seconds) ?? 0) * 1e6);
 
-export function intervalOf({ node }: RunCall): Interval {
+export function intervalOf({ node }: Pick<RunCall, "node">): Interval {
   return { start: micros(node.startTime), end: micros(node.endTime) };
 }
 
