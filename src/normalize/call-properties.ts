@@ -84,6 +84,7 @@ export function propertiesOf(call: Call, sessionId: string): AnyNode {
     cacheReadTokenCount: usage?.cacheRead,
     cacheWriteTokenCount: usage?.cacheWrite,
     reasoningTokenCount: usage?.reasoning,
+    recordedCost: kind === "tool" ? undefined : facts.cost,
     toolCallId: kind === "tool" ? facts.toolCallId : undefined,
     server: kind === "tool" ? facts.server : undefined,
     keptAttributes: keptAttributesOf(spans),

@@ -2,6 +2,7 @@ import type { SpanEntry } from "../span-entry.ts";
 import { listOtherNames } from "./absorb.ts";
 import { AgentIndex } from "./agent-index.ts";
 import { type Call, callsOf, chronologically } from "./call.ts";
+import { keepUnexplainedCost } from "./costs.ts";
 import { readStatedHandoffs } from "./handoffs.ts";
 import { mergeApart, mergeNested } from "./merge.ts";
 import { assignNesting, liftLaterTurns } from "./nesting.ts";
@@ -26,6 +27,7 @@ export function assembleCalls(spans: SpanEntry[]): Call[] {
   for (const call of calls) listOtherNames(call);
   assignNesting(calls, agents);
   readStatedHandoffs(calls, agents);
-  keepUnexplainedUsage(calls, agents);
+  const cumulative = keepUnexplainedUsage(calls, agents);
+  keepUnexplainedCost(calls, agents, cumulative);
   return calls.sort(chronologically);
 }

@@ -3,6 +3,7 @@ import { groupBy, parentsFirst } from "../../base/collections.ts";
 import { isMeasured, type Usage, usageDiffers } from "../read/usage.ts";
 import type { AgentIndex } from "./agent-index.ts";
 import { type Call, remaining, remove } from "./call.ts";
+import { handDownCost } from "./costs.ts";
 import { countWhile } from "./intervals.ts";
 import { disown } from "./owners.ts";
 
@@ -38,6 +39,7 @@ export function dropModelRollUps(calls: Call[]): Call[] {
   }
   // A tool that only the roll-up records goes to its first request.
   for (const [rollUp, requests] of groupBy(models, ({ above }) => (above?.removed ? above : undefined))) {
+    handDownCost(rollUp, requests);
     const recorded = new Set(requests.flatMap(({ facts }) => facts.serverTools?.map(({ name }) => name) ?? []));
     const others = rollUp.facts.serverTools?.filter(({ name }) => !recorded.has(name));
     const first = requests[0] as Call;
@@ -74,9 +76,10 @@ function accumulates(agent: Call, below: Usage, agents: AgentIndex): boolean {
   return isMeasured(before) && !usageDiffers(agent.facts.usage, plus(before, below));
 }
 
-/** Leaves each agent call the usage that no model call or agent call below it explains. */
-export function keepUnexplainedUsage(calls: Call[], agents: AgentIndex): void {
-  if (!agents.all.calls.some((agent) => agent.facts.usage)) return;
+/** Leaves each agent call the usage that no model call or agent call below it explains. Gives those that count on from earlier calls. */
+export function keepUnexplainedUsage(calls: Call[], agents: AgentIndex): Set<Call> {
+  const cumulative = new Set<Call>();
+  if (!agents.all.calls.some((agent) => agent.facts.usage)) return cumulative;
   const below = new Map<Call | undefined, Usage>();
   const add = (agent: Call | undefined, usage: Usage | undefined): void => {
     if (isMeasured(usage)) below.set(agent, plus(below.get(agent), usage));
@@ -89,9 +92,12 @@ export function keepUnexplainedUsage(calls: Call[], agents: AgentIndex): void {
   const callersFirst = parentsFirst(agents.all.calls, ({ owner }) => owner, disown);
   for (const agent of callersFirst.reverse()) {
     const [{ usage }, explained] = [agent.facts, below.get(agent)];
-    if (usage && explained)
-      kept.set(agent, accumulates(agent, explained, agents) ? undefined : remainder(usage, explained));
+    if (usage && explained) {
+      if (accumulates(agent, explained, agents)) cumulative.add(agent);
+      kept.set(agent, cumulative.has(agent) ? undefined : remainder(usage, explained));
+    }
     add(agent.owner, explained ? plus(explained, kept.get(agent)) : usage);
   }
   for (const [agent, usage] of kept) agent.facts = { ...agent.facts, usage };
+  return cumulative;
 }

@@ -17,6 +17,7 @@ function request({ attributes }: Span): Reading {
     cacheReadTokens: attributes.cache_read_tokens,
     cacheWriteTokens: attributes.cache_creation_tokens,
     inputExcludesCache: attributes.input_tokens !== undefined,
+    cost: attributes.cost_usd,
     finishReason: attributes.stop_reason,
     success: attributes.success,
     errorMessage: attributes.error,

@@ -11,6 +11,8 @@ export const PLAIN_FIELDS = {
   responseId: "text",
   temperature: "number",
   finishReason: "finishReason",
+  /** In US dollars, on a model, processing or agent call: a number, or an object of parts. 0 counts as not recorded. */
+  cost: "dollars",
   /** The model of a processing call. */
   model: "text",
   toolCallId: "text",
@@ -81,6 +83,6 @@ export const FIELDS = {
 } as const;
 
 export type FieldTypes = Record<"text" | "provider" | "finishReason", string> &
-  Record<"number" | "count" | "time", number> & { boolean: boolean; texts: string[]; anything: unknown };
+  Record<"number" | "count" | "time" | "dollars", number> & { boolean: boolean; texts: string[]; anything: unknown };
 
 export type Fields = { -readonly [Field in keyof typeof FIELDS]: FieldTypes[(typeof FIELDS)[Field]] };

@@ -92,6 +92,11 @@ export function json(key: string, ...path: (string | number)[]): FieldSource {
   return from(key, (value) => dig(asJson(value), ...path));
 }
 
+/** The cost of a call that is recorded as that of its input and that of its output. */
+export function costInParts(input: string, output: string): FieldSource {
+  return from(input, (value, { attributes }) => ({ input: value, output: attributes[output] }));
+}
+
 /** True of a span that has the attribute. */
 export function flag(key: string): FieldSource {
   return from(key, (value) => (value === undefined || value === "" ? undefined : true));

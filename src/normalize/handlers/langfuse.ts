@@ -15,6 +15,7 @@ import {
 
 const INPUT = "langfuse.observation.input";
 const OUTPUT = "langfuse.observation.output";
+const COST = "langfuse.observation.cost_details";
 const MODEL = "langfuse.observation.model.name";
 
 function success({ attributes }: Span): false | undefined {
@@ -51,6 +52,7 @@ export const langfuse: Dialect = {
     call: {
       success: [success],
       errorMessage: ["langfuse.observation.status_message"],
+      cost: [COST],
       input: [INPUT],
       output: [OUTPUT],
     },

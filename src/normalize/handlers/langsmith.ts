@@ -1,5 +1,5 @@
 /** LangSmith's runs and its OpenTelemetry export. Model and tool spans follow the GenAI conventions, but hold their client's own JSON. */
-import { isObject } from "../../base/json.ts";
+import { dig, isObject } from "../../base/json.ts";
 import type { Span } from "../../spans/span.ts";
 import { readCounts, readRequest, readResponse } from "../read/exchange.ts";
 import { asJson } from "../read/values.ts";
@@ -13,12 +13,14 @@ const COMPLETION = "gen_ai.completion";
 function modelCall({ attributes }: Span): Reading {
   const { name, temperature, ...request } = readRequest(attributes[PROMPT]);
   const { usage, ...response } = readResponse(attributes[COMPLETION]);
-  const counts = readCounts(attributes["langsmith.metadata.usage_metadata"] ?? usage);
+  const reported = asJson(attributes["langsmith.metadata.usage_metadata"] ?? usage);
+  const counts = readCounts(reported);
   return {
     kind: "llm",
     ...request,
     ...response,
     ...counts,
+    cost: dig(reported, "total_cost") ?? { input: dig(reported, "input_cost"), output: dig(reported, "output_cost") },
     name: attributes["gen_ai.request.model"] ?? name,
     temperature: attributes["gen_ai.request.temperature"] ?? temperature,
     inputTokens: attributes["gen_ai.usage.input_tokens"] ?? counts.inputTokens,

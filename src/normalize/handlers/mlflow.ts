@@ -138,6 +138,6 @@ const content = (key: string): FieldSource[] => [from(key, decoded)];
 export const mlflow: Dialect = {
   name: "mlflow",
   handlers: [{ match: { attribute: "mlflow.spanType" }, read: byType }],
-  fields: { call: { input: content(INPUTS), output: content(OUTPUTS) } },
+  fields: { call: { cost: content("mlflow.llm.cost"), input: content(INPUTS), output: content(OUTPUTS) } },
   sessionKeys: ["mlflow.trace.session"],
 };

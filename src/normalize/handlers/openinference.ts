@@ -6,7 +6,7 @@ import { mentionsServerTool } from "../read/server-tools.ts";
 import { withoutGeneratedId } from "../read/spellings.ts";
 import { asJson, asObject, asText, indexedAttributes, membersOf } from "../read/values.ts";
 import type { Dialect, FieldSource, FieldSources, Reading } from "./handler.ts";
-import { EVALUATOR, embedding, from, GUARDRAIL, json, SKIP, WRAPPER } from "./handler.ts";
+import { costInParts, EVALUATOR, embedding, from, GUARDRAIL, json, SKIP, WRAPPER } from "./handler.ts";
 
 /** The OpenAI Agents instrumentation gives the kind AGENT to the span around a whole trace too, under any name. */
 function wrapsTrace({ scope, attributes }: Span): boolean {
@@ -119,6 +119,7 @@ const usage: FieldSources = {
   cacheReadTokens: ["llm.token_count.prompt_details.cache_read"],
   cacheWriteTokens: ["llm.token_count.prompt_details.cache_write"],
   reasoningTokens: ["llm.token_count.completion_details.reasoning"],
+  cost: ["llm.cost.total", costInParts("llm.cost.prompt", "llm.cost.completion")],
 };
 
 export const openInference: Dialect = {

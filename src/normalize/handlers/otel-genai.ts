@@ -7,7 +7,7 @@ import { subjectOf } from "../read/spellings.ts";
 import { asJson, asObject, asText, membersOf } from "../read/values.ts";
 import { openAiAgents } from "./agent-sdks.ts";
 import type { Dialect, FieldSources, Reading } from "./handler.ts";
-import { EVALUATOR, embedding, from, GUARDRAIL, json, SKIP, UNNAMED_AGENT, WRAPPER } from "./handler.ts";
+import { costInParts, EVALUATOR, embedding, from, GUARDRAIL, json, SKIP, UNNAMED_AGENT, WRAPPER } from "./handler.ts";
 import { langGraph } from "./langgraph.ts";
 
 const MODEL_OPERATIONS = new Set(["chat", "generate_content", "text_completion", "call_llm"]);
@@ -148,6 +148,15 @@ const usage: FieldSources = {
     "gen_ai.usage.details.cache_write_tokens",
   ],
   reasoningTokens: ["gen_ai.usage.reasoning.output_tokens"],
+  // The conventions have no cost. These are of OpenLIT, LiteLLM, Pydantic AI and Logfire, OpenRouter and any-agent.
+  cost: [
+    "gen_ai.usage.cost",
+    "gen_ai.cost.total_cost",
+    "litellm.cost.total",
+    "operation.cost",
+    "gen_ai.usage.total_cost",
+    costInParts("gen_ai.usage.input_cost", "gen_ai.usage.output_cost"),
+  ],
 };
 
 const input = [content("gen_ai.input.messages"), inputEvents];

@@ -59,6 +59,13 @@ function inputExcludesCache(metadata: unknown, span: Span): true | undefined {
   return isVersion4 || (recorded !== undefined && recorded === dig(anthropic, "usage", "input_tokens")) || undefined;
 }
 
+/** Vercel's AI Gateway and OpenRouter say what they charged. */
+function gatewayCost(value: unknown): unknown {
+  if (typeof value === "string" && !value.includes('"cost"')) return undefined;
+  const metadata = asJson(value);
+  return dig(metadata, "gateway", "cost") ?? dig(metadata, "openrouter", "usage", "cost");
+}
+
 export const vercelAi: Dialect = {
   name: "vercel-ai",
   handlers: [{ match: { attribute: "ai.operationId" }, read: byOperation }],
@@ -84,6 +91,7 @@ export const vercelAi: Dialect = {
         json(METADATA, "anthropic", "cacheCreationInputTokens"),
         json(METADATA, "bedrock", "usage", "cacheWriteInputTokens"),
       ],
+      cost: [from(METADATA, gatewayCost)],
       inputExcludesCache: [from(METADATA, inputExcludesCache)],
       reasoningTokens: ["ai.usage.outputTokenDetails.reasoningTokens", "ai.usage.reasoningTokens"],
       input: ["ai.prompt.messages"],

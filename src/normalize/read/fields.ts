@@ -4,6 +4,7 @@ import { toMicros } from "../../spans/time.ts";
 import { FIELDS, type Fields, type FieldTypes } from "../handlers/fields.ts";
 import type { FieldSource, Reading, RecordKind } from "../handlers/handler.ts";
 import { DIALECTS, NAME_ORDER } from "../handlers/index.ts";
+import { asDollars } from "./dollars.ts";
 import { asFinishReason, spellProvider } from "./spellings.ts";
 import { asBoolean, asCount, asNumber, asText, asTexts } from "./values.ts";
 
@@ -24,6 +25,7 @@ const READERS: { [Type in keyof FieldTypes]: Reader<FieldTypes[Type]> } = {
   number: asNumber,
   finishReason: memoized(asFinishReason),
   count: asCount,
+  dollars: asDollars,
   texts: asTexts,
   time: toMicros,
 };
