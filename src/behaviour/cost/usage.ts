@@ -1,0 +1,86 @@
+/** Token totals by model. They hold no price and no date, so two runs can be priced alike at any later time. */
+import * as z from "zod";
+import { ensure, sortedValues } from "../../base/collections.ts";
+import type { RunCall } from "../run.ts";
+import { type Charge, chargesByCall, chargesOf, modelKey, type Tokens } from "./charges.ts";
+import type { ModelNames } from "./prices.ts";
+import type { Pricing } from "./pricing.ts";
+import { CostSum, type CostTotal, unpriced } from "./total.ts";
+
+/** Every prompt size at which a tier of the table starts, and round sizes at which a later one might. */
+export const PROMPT_SIZE_STEPS = [32e3, 64e3, 100e3, 128e3, 199_999, 200e3, 256e3, 272e3, 400e3, 512e3, 1e6];
+
+/** The calls of one model that are priced alike. */
+export interface ModelUsage extends ModelNames {
+  calls: number;
+  /** Absent where the calls record no usage. */
+  tokens?: Tokens;
+  /** The largest of `PROMPT_SIZE_STEPS` that each of the prompts is longer than. */
+  promptsOver?: number;
+  /** In nano-dollars, where each of the calls records a cost. */
+  recordedNanos?: number;
+  /** They failed or paused, and record no usage. */
+  failed?: true;
+}
+
+export function modelUsageSchema(): z.ZodType<ModelUsage> {
+  const [count, name] = [z.number().nonnegative(), z.string().optional()];
+  return z.object({
+    provider: name,
+    requestModel: name,
+    responseModel: name,
+    calls: count,
+    tokens: z.object({ input: count, output: count, cacheRead: count, cacheWrite: count }).optional(),
+    promptsOver: count.optional(),
+    recordedNanos: count.optional(),
+    failed: z.literal(true).optional(),
+  });
+}
+
+/** One row for each set of rows that are priced alike, in a fixed order. */
+export function sumUsage(rows: Iterable<ModelUsage>): ModelUsage[] {
+  const sums = new Map<string, ModelUsage>();
+  for (const row of rows) {
+    const { calls, tokens, promptsOver, recordedNanos, failed } = row;
+    const key = `${modelKey(row)}\0${promptsOver} ${!tokens} ${recordedNanos === undefined} ${failed}`;
+    const sum = ensure(sums, key, (): ModelUsage => {
+      const defined = Object.entries(row).filter(([name, value]) => value !== undefined && name !== "tokens");
+      return { ...Object.fromEntries(defined), calls: 0, ...(recordedNanos !== undefined && { recordedNanos: 0 }) };
+    });
+    sum.calls += calls;
+    if (recordedNanos !== undefined) sum.recordedNanos = (sum.recordedNanos ?? 0) + recordedNanos;
+    if (!tokens) continue;
+    sum.tokens ??= { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+    for (const kind of ["input", "output", "cacheRead", "cacheWrite"] as const) sum.tokens[kind] += tokens[kind];
+  }
+  return sortedValues(sums);
+}
+
+function rowOf({ model, tokens, requests, recorded, failed }: Charge): ModelUsage {
+  const promptsOver = tokens && PROMPT_SIZE_STEPS.findLast((step) => tokens.input / requests > step);
+  return { ...model, calls: requests, tokens, promptsOver, recordedNanos: recorded, failed: failed || undefined };
+}
+
+/** Of one session's calls. An agent call's recorded cost is used only where the calls' own figures are incomplete. */
+export function usageByModel(calls: readonly RunCall[]): ModelUsage[] {
+  const own = chargesByCall(calls);
+  const isKnown = ({ model, tokens, recorded, failed }: Charge): boolean =>
+    failed || recorded !== undefined || (tokens !== undefined && Boolean(model.requestModel ?? model.responseModel));
+  return sumUsage((own.length > 0 && own.every(isKnown) ? own : chargesOf(calls)).map(rowOf));
+}
+
+/**
+ * The cost for comparing two runs: tokens at the standard prices, and a recorded cost only where they have none. Equal
+ * usage then costs the same, whenever it ran and whichever prices its instrumentation knew.
+ */
+export function priceUsage(rows: Iterable<ModelUsage>, pricing: Pricing): CostTotal {
+  const sum = new CostSum();
+  for (const row of rows) {
+    const { calls, tokens, promptsOver = 0, recordedNanos, failed } = row;
+    const priced = tokens && pricing.priceTokens(row, tokens, { requests: calls, promptSize: promptsOver + 1 });
+    const nanos = priced ?? recordedNanos;
+    if (nanos === undefined) sum.addUnknown(unpriced(row, tokens !== undefined, failed === true, calls));
+    else sum.addKnown(nanos, calls, priced === undefined);
+  }
+  return sum.total();
+}
