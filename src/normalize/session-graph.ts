@@ -4,9 +4,11 @@ import type { RunCall } from "../behaviour/run.ts";
 import { nodeId } from "../graph/ids.ts";
 import { makeNode } from "../graph/ontology.ts";
 import type { AnyKg, AnyNode, EdgeType, NodeProperties, NodeType } from "../graph/types.ts";
+import { artifactsOf } from "./artifacts.ts";
 import { nameOf, timesOf } from "./call-properties.ts";
 import type { Call } from "./calls/call.ts";
 import { Catalog } from "./catalog.ts";
+import { type Declarations, declarationsOf } from "./declarations.ts";
 import { type DescribedSession, idOf } from "./describe.ts";
 import { extentOf, type Session } from "./session.ts";
 import { type Bridge, Trajectory } from "./trajectory/chain.ts";
@@ -37,7 +39,7 @@ class SessionWriter {
   private readonly transitions: AnyKg["nodes"] = [];
   private readonly ids = new Map<Call | undefined, string>();
   private readonly callees = new Map<Call | undefined, string | undefined>();
-  private readonly declared: Set<string>;
+  private readonly declarations: Declarations | undefined;
   private readonly mas: string | undefined;
   private readonly masCall: string;
 
@@ -48,22 +50,28 @@ class SessionWriter {
     this.catalog = catalog;
     this.graph = graph;
     this.masCall = nodeId("mascall", session.key);
-    const graphs = session.markers.flatMap(({ facts }) => (facts?.kind === "graph" ? [facts] : []));
-    this.declared = new Set(graphs.flatMap((facts) => facts.declaredAgents ?? []));
+    this.declarations = declarationsOf(session);
     const { application: name } = session;
-    const declaration = graphs.length > 0 ? { declared: true, description: graphs[0]?.description } : {};
+    const declaration = this.declarations && { declared: true, description: this.declarations.description };
     this.mas = name === undefined ? undefined : catalog.mention("MAS", { name, ...declaration });
   }
 
   write(): void {
-    const { key, calls, label: sessionId, application } = this.session;
-    const trajectory = calls.length > 0 ? new Trajectory(calls) : undefined;
-    const { node, described, handoffs, endsWell: success } = this.model;
-    const { id } = node;
-    this.add("Session", id, node);
-    this.link("executesSession", id, this.mas);
-    if (!trajectory) return;
+    const { node } = this.model;
+    this.add("Session", node.id, node);
+    this.link("executesSession", node.id, this.mas);
+    if (this.session.calls.length > 0) this.addCalls(node.id);
+    if (this.declarations) this.mentionDeclared(this.declarations);
+    for (const artifact of artifactsOf(this.session)) {
+      this.graph.nodes.push(artifact.node);
+      this.link(artifact.edge, this.ids.get(artifact.call) ?? node.id, artifact.node.id);
+    }
+  }
 
+  private addCalls(id: string): void {
+    const { key, calls, label: sessionId, application } = this.session;
+    const { described, handoffs, endsWell: success } = this.model;
+    const trajectory = new Trajectory(calls);
     this.add("MASCall", this.masCall, {
       name: application,
       sessionId,
@@ -106,14 +114,19 @@ class SessionWriter {
     if (call.kind === "llm") return this.catalog.mention("LLM", { name, provider });
     if (call.kind === "processing") return this.catalog.mention("Processing", { name });
     if (call.kind === "tool") return this.catalog.mention("Tool", { name, application, description, server });
-    const agent = this.catalog.mention("Agent", {
-      name,
-      application,
-      description,
-      declared: this.declared.has(name) || undefined,
-    });
+    return this.mentionAgent(name, description);
+  }
+
+  private mentionAgent(name: string, description?: string): string {
+    const declared = this.declarations?.agents.has(name) || undefined;
+    const agent = this.catalog.mention("Agent", { name, application: this.session.application, description, declared });
     this.catalog.link("belongsToMAS", agent, this.mas);
     return agent;
+  }
+
+  private mentionDeclared({ agents, routes }: Declarations): void {
+    const ids = new Map([...agents].map((name) => [name, this.mentionAgent(name)]));
+    for (const [from, to] of routes) this.catalog.link("declaresRoute", ids.get(from), ids.get(to));
   }
 
   private addCall(call: Call, step: Step): void {

@@ -9,6 +9,7 @@ import { handoffToolsOf } from "./calls/handoffs.ts";
 import { type LabelKeys, labelsOfSession } from "./labels.ts";
 import { endOf, type SpanEntry } from "./span-entry.ts";
 import { byStart, type SpanGroup } from "./span-groups.ts";
+import { settleVersions } from "./versions.ts";
 
 export interface Session extends Interval {
   /** What its node ids derive from. */
@@ -75,7 +76,7 @@ export function toSession({ id, isTrace, spans }: SpanGroup, keys: LabelKeys): S
   const { start, end } = extentOf([...calls, ...bounds, ...unplaced.map(intervalOf)]);
   const application = applicationOf(spans, calls[0]?.spans[0] ?? frame[0] ?? unplaced[0]);
   const prefixed = application !== undefined && id.startsWith(`${application}_`);
-  const labels = labelsOfSession(id, spans, keys);
+  const labels = Object.assign(labelsOfSession(id, spans, keys), settleVersions(calls, frame));
   // A step trace states its names itself.
   if (!labels.syntheticTimes) makeNamesSafe(records);
   return {

@@ -1,6 +1,7 @@
 import type { NodeProperties } from "../graph/types.ts";
 import type { Micros } from "../spans/time.ts";
 import type { LogEntry } from "./log-entry.ts";
+import type { Artifacts } from "./read/artifacts.ts";
 import type { SpanRecord, SpanRole } from "./read/dispatch.ts";
 import type { Facts } from "./read/facts.ts";
 import type { Outcome } from "./read/outcome.ts";
@@ -19,6 +20,7 @@ export interface SpanEntry {
   application: string | undefined;
   labels: NodeProperties | undefined;
   facts: Facts | undefined;
+  artifacts?: Artifacts;
   /** Of a span that a dialect knows, and that is no call. */
   wrapperOutcome: Outcome | undefined;
   /** It looks like agent work and does not say which, or what runs below it judges the agent. */

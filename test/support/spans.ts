@@ -82,3 +82,16 @@ export function smallRun() {
     chat("m3", [115, 190], { parent: "a2", model: "claude", input: "SECRET draft", output: "SECRET answer" }),
   ];
 }
+
+export const resultEvent = (name, score, attributes = {}) => ({
+  Name: "gen_ai.evaluation.result",
+  Attributes: { "gen_ai.evaluation.name": name, "gen_ai.evaluation.score.value": `${score}`, ...attributes },
+});
+
+/** The small run, with a retrieval of two documents and the result of an evaluation. */
+export function judgedRun() {
+  const documents = ["d1", "d2"].map((id) => ({ id, score: 0.5, content: `SECRET ${id}` }));
+  const Events = [resultEvent("relevance", 1, { "gen_ai.evaluation.explanation": "SECRET reasons" })];
+  const attributes = { "gen_ai.retrieval.documents": documents };
+  return [...smallRun(), genAi("retrieval", "", "r1", [191, 195], attributes, { parent: "a2", Events })];
+}

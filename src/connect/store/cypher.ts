@@ -27,10 +27,12 @@ export const DELETE_STALE = [
   "UNWIND $rows AS row MATCH (n:Element {_session: row.id}) WITH n, row MATCH (n)-[e]->() WHERE e._version <> row.version DELETE e",
 ];
 
-/** What sessions share stays while some call bears it out. */
+/** What sessions share stays while some call bears it out, and a declared agent while its application does. */
 export const DELETE_UNUSED = [
-  "MATCH (n) WHERE n:Agent OR n:Tool OR n:LLM OR n:Processing WITH n WHERE indegree(n, 'executesAgent', 'executesTool', 'executesLLM', 'executesProcessing') = 0 DETACH DELETE n",
+  "MATCH (n) WHERE n:Tool OR n:LLM OR n:Processing WITH n WHERE indegree(n, 'executesTool', 'executesLLM', 'executesProcessing') = 0 DETACH DELETE n",
   "MATCH (n:MAS) WHERE indegree(n, 'executesSession') = 0 DETACH DELETE n",
+  `MATCH (n:Agent) WHERE indegree(n, 'executesAgent') = 0
+    AND (n.declared IS NULL OR (n.application IS NOT NULL AND outdegree(n, 'belongsToMAS') = 0)) DETACH DELETE n`,
   ...["Tool", "LLM"].map(
     (kind) =>
       `MATCH (a:Agent)-[e:uses${kind}]->(b) WHERE NOT (a)<-[:executesAgent]-()-[:has${kind}Call]->()-[:executes${kind}]->(b) DELETE e`,

@@ -56,12 +56,11 @@ function nodeRow(node: AnyNode, withText: boolean): TypedRow {
   return { type: node.node_type, row };
 }
 
-function edgeRow({ edge_type: type, from_id, to_id, inferred }: AnyEdge): TypedRow {
+function edgeRow({ edge_type: type, from_id, to_id, inferred, paths }: AnyEdge): TypedRow {
   if (!EDGES.has(type)) throw unknownType("an edge", type);
-  return {
-    type,
-    row: { from: storable(from_id), to: storable(to_id), properties: inferred === true ? { inferred } : {} },
-  };
+  const properties: Row = inferred === true ? { inferred } : {};
+  if (Array.isArray(paths)) properties.paths = paths.map(storable);
+  return { type, row: { from: storable(from_id), to: storable(to_id), properties } };
 }
 
 /** Each node and edge of a session names that session and its version, by which a later load finds what is stale. */

@@ -37,6 +37,8 @@ export class Call {
   host: Call | undefined;
   /** What the spans say comes before it: the model call that asked for a tool, or the agents that handed off. */
   after: readonly Call[] = NONE;
+  /** The version of its service, where that is not the session's. */
+  otherServiceVersion: string | undefined;
   private knownKey: string | undefined;
 
   constructor(span: SpanEntry, facts: Facts, above: Call | undefined, key?: string) {

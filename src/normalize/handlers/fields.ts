@@ -13,6 +13,13 @@ export const PLAIN_FIELDS = {
   finishReason: "finishReason",
   /** In US dollars, on a model, processing or agent call: a number, or an object of parts. 0 counts as not recorded. */
   cost: "dollars",
+  /** On a model or agent call: the tools that it could choose from, as names or as definitions in any provider's form. */
+  offeredTools: "toolNames",
+  /** Of the prompt template. */
+  promptName: "text",
+  promptVersion: "text",
+  agentVersion: "text",
+  serviceVersion: "text",
   /** The model of a processing call. */
   model: "text",
   toolCallId: "text",
@@ -40,6 +47,8 @@ export const PLAIN_FIELDS = {
   partial: "boolean",
   /** On a graph: the agents that it lists. */
   declaredAgents: "texts",
+  /** On a graph: its edges, each `[from, to]` or `{ source, target }`. They lead on through nodes that are no agents. */
+  declaredRoutes: "routes",
   /** On a session: this span marks the end, at `endedAt` (any form of a `Timestamp`) if that is given. */
   ends: "boolean",
   endedAt: "time",
@@ -56,6 +65,13 @@ export const FIELDS = {
   output: "anything",
   /** A system prompt that is recorded apart from the input. */
   instructions: "anything",
+  /** On a call: the documents that it retrieved, best first, each `{ id, score, content }`. */
+  documents: "anything",
+  /**
+   * On any span: one or a list of `{ name, score, label, explanation }`, or a bare score. Each judges the nearest call at
+   * or above the span, unless it has `spanId`, `responseId` or `ofSession`.
+   */
+  evaluations: "anything",
   /** Without it, the span's status decides. */
   success: "boolean",
   /** It waits for approval, or was cancelled, routed on or closed early. This outranks `success`. */
@@ -83,6 +99,7 @@ export const FIELDS = {
 } as const;
 
 export type FieldTypes = Record<"text" | "provider" | "finishReason", string> &
-  Record<"number" | "count" | "time" | "dollars", number> & { boolean: boolean; texts: string[]; anything: unknown };
+  Record<"number" | "count" | "time" | "dollars", number> &
+  Record<"texts" | "toolNames", string[]> & { boolean: boolean; routes: [string, string][]; anything: unknown };
 
 export type Fields = { -readonly [Field in keyof typeof FIELDS]: FieldTypes[(typeof FIELDS)[Field]] };

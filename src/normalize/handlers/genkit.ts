@@ -11,6 +11,7 @@ function modelCall(name: unknown, request: unknown, response: unknown): Reading 
     name,
     input: dig(request, "messages"),
     output: dig(response, "message"),
+    offeredTools: dig(request, "tools"),
     finishReason: dig(response, "finishReason"),
     inputTokens: usage("inputTokens"),
     outputTokens: usage("outputTokens"),

@@ -1,11 +1,16 @@
 /** Google's Agent Development Kit: the spans that it adds to the GenAI conventions, and where it keeps its content. */
 
+import { dig } from "../../base/json.ts";
 import type { Span } from "../../spans/span.ts";
-import { asObject } from "../read/values.ts";
-import { type Dialect, json, type Reading, SKIP } from "./handler.ts";
+import { cachedLast } from "../read/cached.ts";
+import { asJson, asObject } from "../read/values.ts";
+import { type Dialect, type FieldSource, from, json, type Reading, SKIP } from "./handler.ts";
 
 const ARGUMENTS = "gcp.vertex.agent.tool_call_args";
 const REQUEST = "gcp.vertex.agent.llm_request";
+
+const parsed = cachedLast(asJson);
+const request = (...path: string[]): FieldSource => from(REQUEST, (value) => dig(parsed(value), ...path));
 
 function transfer({ attributes }: Span): Reading {
   const target = asObject(attributes[ARGUMENTS]);
@@ -32,8 +37,9 @@ export const googleAdk: Dialect = {
   ],
   fields: {
     llm: {
-      instructions: [json(REQUEST, "config", "system_instruction")],
-      input: [json(REQUEST, "contents")],
+      instructions: [request("config", "system_instruction")],
+      input: [request("contents")],
+      offeredTools: [request("config", "tools")],
       output: [json("gcp.vertex.agent.llm_response", "content")],
     },
     tool: { success: [threw], input: [ARGUMENTS], output: ["gcp.vertex.agent.tool_response"] },

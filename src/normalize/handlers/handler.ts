@@ -57,6 +57,8 @@ export interface Dialect {
   handlers?: Handler[];
   /** Under "call", the fields of agents, models, tools, processing and handoffs alike. */
   fields?: { [Kind in RecordKind | "call"]?: FieldSources };
+  /** Where it keeps the documents of a retrieval, if not in its output, and results of evaluations, on any span. */
+  artifacts?: Pick<FieldSources, "documents" | "evaluations">;
   sessionKeys?: string[];
   /** The start of an exception that stops a call without failing it: of its type's last segment, or of its printed form. */
   interruptions?: RegExp;
@@ -95,6 +97,20 @@ export function json(key: string, ...path: (string | number)[]): FieldSource {
 /** The cost of a call that is recorded as that of its input and that of its output. */
 export function costInParts(input: string, output: string): FieldSource {
   return from(input, (value, { attributes }) => ({ input: value, output: attributes[output] }));
+}
+
+/** The values of `PREFIX0SUFFIX`, `PREFIX1SUFFIX` and so on, without a look at the span's other attributes. */
+export function numbered(prefix: string, suffix: string): FieldSource {
+  const keys = [`${prefix}0${suffix}`];
+  return from(keys[0] as string, (_first, { attributes }) => {
+    const values: unknown[] = [];
+    for (let at = 0; ; at++) {
+      keys[at] ??= prefix + at + suffix;
+      const value = attributes[keys[at] as string];
+      if (value === undefined) return values;
+      values.push(value);
+    }
+  });
 }
 
 /** True of a span that has the attribute. */

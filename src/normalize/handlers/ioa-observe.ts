@@ -1,9 +1,11 @@
 /** The AGNTCY Observe SDK. Its model spans carry the attributes of OpenLLMetry or of the GenAI conventions. */
-import { isObject } from "../../base/json.ts";
+import { dig, isObject } from "../../base/json.ts";
 import type { Span } from "../../spans/span.ts";
-import { asObject, asTexts, membersOf } from "../read/values.ts";
-import { type Dialect, followsOtherConventions, type Handler, type Reading } from "./handler.ts";
+import { cachedByText } from "../read/cached.ts";
+import { asObject, asRoutes, asText, asTexts } from "../read/values.ts";
+import { type Dialect, followsOtherConventions, from, type Handler, type Reading } from "./handler.ts";
 
+const GRAPH = "gen_ai.ioa.graph";
 const OWN_MARKS = ["ioa_observe.span.kind", "ioa_observe.entity.name", "gen_ai.request.model"];
 
 function bySuffix(suffix: string, kind: Reading["kind"]): Handler {
@@ -20,11 +22,28 @@ function bySuffix(suffix: string, kind: Reading["kind"]): Handler {
   return { match: { suffix }, read };
 }
 
-function declaredAgents({ attributes }: Span): unknown[] {
-  const nodes = asObject(attributes["gen_ai.ioa.graph"])?.nodes;
-  const names = membersOf(nodes).map((node) => (isObject(node) ? (node.name ?? node.id) : node));
-  return isObject(nodes) ? [...Object.keys(nodes), ...names] : names;
+/** Its start and end, a node that runs tools, and what a workflow lists besides its agents. */
+function isNoAgent(name: string, node: unknown): boolean {
+  const type = asText(dig(node, "metadata", "type"));
+  if (type !== undefined) return !/agent/i.test(type);
+  const code = asText(dig(node, "data")) ?? "";
+  return /(^|:)(__\w+__|tools|tool_node)$/.test(name) || /^(tools|ToolNode)\(/.test(code);
 }
+
+/** Edges go by the nodes' ids, and agents by their names. */
+const graphIn = cachedByText((value) => {
+  const { nodes, edges } = asObject(value) ?? {};
+  const names = new Map<unknown, string>();
+  const agents: string[] = [];
+  for (const [key, node] of typeof nodes === "object" ? Object.entries(nodes ?? {}) : []) {
+    const id = asText(isObject(node) ? node.id : node) ?? (isObject(nodes) ? key : undefined);
+    const name = asText(dig(node, "name")) ?? id;
+    if (name === undefined || isNoAgent(name, node)) continue;
+    names.set(id, name);
+    agents.push(name);
+  }
+  return { agents, routes: asRoutes(edges)?.map((ends) => ends.map((id) => names.get(id) ?? id)) };
+});
 
 function handoffSources(span: Span): string[] {
   const linked = span.links
@@ -68,7 +87,11 @@ export const ioaObserve: Dialect = {
     },
     agent: { ...entity, handoffSpanIds: [handoffSources] },
     tool: entity,
-    graph: { description: entity.description, declaredAgents: [declaredAgents] },
+    graph: {
+      description: entity.description,
+      declaredAgents: [from(GRAPH, (graph) => graphIn(graph).agents)],
+      declaredRoutes: [from(GRAPH, (graph) => graphIn(graph).routes)],
+    },
     session: { success: ["execution.success"] },
   },
 };

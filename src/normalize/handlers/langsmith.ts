@@ -58,6 +58,11 @@ export const langSmith: Dialect = {
   name: "langsmith",
   handlers: [{ match: { attribute: KIND }, read: byKind }],
   fields: {
+    call: {
+      promptName: ["langsmith.metadata.lc_hub_repo"],
+      promptVersion: ["langsmith.metadata.lc_hub_commit_hash"],
+      serviceVersion: ["langsmith.metadata.revision_id"],
+    },
     llm: { input, output },
     tool: { name: ["langsmith.trace.name"], input, output },
     processing: { input, output },

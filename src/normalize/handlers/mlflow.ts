@@ -11,12 +11,14 @@ import {
   type FieldSource,
   from,
   GUARDRAIL,
+  json,
   type Reading,
   WRAPPER,
 } from "./handler.ts";
 import { graphNode } from "./langgraph.ts";
 
 const INPUTS = "mlflow.spanInputs";
+const PROMPTS = "mlflow.linkedPrompts";
 const OUTPUTS = "mlflow.spanOutputs";
 
 function decoded(value: unknown): unknown {
@@ -138,6 +140,15 @@ const content = (key: string): FieldSource[] => [from(key, decoded)];
 export const mlflow: Dialect = {
   name: "mlflow",
   handlers: [{ match: { attribute: "mlflow.spanType" }, read: byType }],
-  fields: { call: { cost: content("mlflow.llm.cost"), input: content(INPUTS), output: content(OUTPUTS) } },
+  fields: {
+    call: {
+      cost: content("mlflow.llm.cost"),
+      promptName: [json(PROMPTS, 0, "name")],
+      promptVersion: [json(PROMPTS, 0, "version")],
+      input: content(INPUTS),
+      output: content(OUTPUTS),
+    },
+    llm: { offeredTools: ["mlflow.chat.tools"] },
+  },
   sessionKeys: ["mlflow.trace.session"],
 };

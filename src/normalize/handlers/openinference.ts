@@ -6,7 +6,7 @@ import { mentionsServerTool } from "../read/server-tools.ts";
 import { withoutGeneratedId } from "../read/spellings.ts";
 import { asJson, asObject, asText, indexedAttributes, membersOf } from "../read/values.ts";
 import type { Dialect, FieldSource, FieldSources, Reading } from "./handler.ts";
-import { costInParts, EVALUATOR, embedding, from, GUARDRAIL, json, SKIP, WRAPPER } from "./handler.ts";
+import { costInParts, EVALUATOR, embedding, from, GUARDRAIL, json, numbered, SKIP, WRAPPER } from "./handler.ts";
 
 /** The OpenAI Agents instrumentation gives the kind AGENT to the span around a whole trace too, under any name. */
 function wrapsTrace({ scope, attributes }: Span): boolean {
@@ -110,6 +110,22 @@ function modelIn(parameters: unknown): unknown {
   return [model, model_name, model_id].find((value) => value !== undefined);
 }
 
+function documents(prefix: string): FieldSource {
+  return ({ attributes }) => indexedAttributes(attributes, prefix);
+}
+
+/** Annotations and evaluations are two words for one thing. Each may be of the span, its trace or its session. */
+const feedback = ["annotation", "evaluation"].flatMap((word) =>
+  ["", "trace.", "session."].map((scope) =>
+    from(`${scope}${word}s.0.${word}.name`, (_name, { attributes }) =>
+      indexedAttributes(attributes, `${scope}${word}s.`)?.map((entry) => ({
+        ...asObject(dig(entry, word)),
+        ofSession: scope !== "",
+      })),
+    ),
+  ),
+);
+
 const values: FieldSources = { input: ["input.value"], output: ["output.value"] };
 
 const usage: FieldSources = {
@@ -125,8 +141,17 @@ const usage: FieldSources = {
 export const openInference: Dialect = {
   name: "openinference",
   handlers: [{ match: { attribute: "openinference.span.kind" }, read: byKind }],
+  artifacts: {
+    documents: [documents("retrieval.documents."), documents("reranker.output_documents.")],
+    evaluations: feedback,
+  },
   fields: {
-    agent: { ...values, ...usage, name: ["agent.name", "graph.node.name", nodeId] },
+    agent: {
+      ...values,
+      ...usage,
+      offeredTools: ["smolagents.tools_names"],
+      name: ["agent.name", "graph.node.name", nodeId],
+    },
     tool: {
       ...values,
       name: ["tool.name"],
@@ -150,6 +175,9 @@ export const openInference: Dialect = {
         "decision.model_name",
       ],
       provider: ["llm.provider", "llm.system", "decision.provider", "decision.system"],
+      offeredTools: [numbered("llm.tools.", ".tool.json_schema")],
+      promptName: ["prompt.id"],
+      promptVersion: ["llm.prompt_template.version"],
       temperature: [json("llm.invocation_parameters", "temperature")],
       finishReason: ["llm.finish_reason", generation("generation_info", "finish_reason")],
       input: [messages("llm.input_messages.", "user"), "input.value"],

@@ -4,7 +4,16 @@ import type { Attributes } from "../../spans/row.ts";
 import type { Span } from "../../spans/span.ts";
 import { subjectOf } from "../read/spellings.ts";
 import { asJson, asText, indexedAttributes } from "../read/values.ts";
-import { type Dialect, embedding, type FieldSources, type Opened, type Reading, SKIP, WRAPPER } from "./handler.ts";
+import {
+  type Dialect,
+  embedding,
+  type FieldSources,
+  numbered,
+  type Opened,
+  type Reading,
+  SKIP,
+  WRAPPER,
+} from "./handler.ts";
 
 /** In JavaScript, LangChain's tools are tasks that go by their class. Only a result has the tool's own name. */
 function toolTask(attributes: Attributes, defaultName: string): Reading {
@@ -98,6 +107,9 @@ export const openLLMetry: Dialect = {
     processing: { ...usage, input: ["traceloop.entity.input"] },
     llm: {
       ...usage,
+      offeredTools: [numbered("llm.request.functions.", ".name")],
+      promptName: ["traceloop.prompt.key"],
+      promptVersion: ["traceloop.prompt.version"],
       inputExcludesCache: [({ scope }) => CACHE_APART.has(scope) || undefined],
       finishReason: ["gen_ai.completion.0.finish_reason", "llm.response.finish_reason", "llm.response.stop_reason"],
       input: [messages("gen_ai.prompt.", "user")],

@@ -1,6 +1,7 @@
 /** The OpenTelemetry GenAI conventions, with the habits of Strands, Mastra, any-agent and Anthropic's SDK. */
 
 import { dig, isObject, type JsonObject } from "../../base/json.ts";
+import type { Attributes } from "../../spans/row.ts";
 import type { Span, SpanEvent } from "../../spans/span.ts";
 import { toolCallPart } from "../read/messages.ts";
 import { subjectOf } from "../read/spellings.ts";
@@ -9,6 +10,8 @@ import { openAiAgents } from "./agent-sdks.ts";
 import type { Dialect, FieldSources, Reading } from "./handler.ts";
 import { costInParts, EVALUATOR, embedding, from, GUARDRAIL, json, SKIP, UNNAMED_AGENT, WRAPPER } from "./handler.ts";
 import { langGraph } from "./langgraph.ts";
+
+const EVALUATION_EVENT = "gen_ai.evaluation.result";
 
 const MODEL_OPERATIONS = new Set(["chat", "generate_content", "text_completion", "call_llm"]);
 
@@ -136,6 +139,25 @@ function transferTarget({ attributes, name }: Span): string | undefined {
   return /^transfer_(?:back_)?to_(.+)$/.exec(tool)?.[1];
 }
 
+function evaluationIn(attributes: Attributes): JsonObject {
+  return {
+    name: attributes["gen_ai.evaluation.name"],
+    score: attributes["gen_ai.evaluation.score.value"],
+    label: attributes["gen_ai.evaluation.score.label"],
+    explanation: attributes["gen_ai.evaluation.explanation"],
+    responseId: attributes["gen_ai.response.id"],
+  };
+}
+
+function evaluationEvents({ events }: Span): JsonObject[] | undefined {
+  const isResult = ({ name }: SpanEvent): boolean => name === EVALUATION_EVENT;
+  return events.some(isResult) ? events.filter(isResult).map(({ attributes }) => evaluationIn(attributes)) : undefined;
+}
+
+const serviceVersion = [({ resource }: Span) => resource["service.version"], "service.version"];
+
+const prompt: FieldSources = { promptName: ["gen_ai.prompt.name"], promptVersion: ["gen_ai.prompt.version"] };
+
 const usage: FieldSources = {
   inputTokens: ["gen_ai.usage.input_tokens"],
   outputTokens: ["gen_ai.usage.output_tokens"],
@@ -170,10 +192,24 @@ export const otelGenAi: Dialect = {
     { match: { name: "invoke_agent" }, read: () => ({ kind: "agent", defaultName: UNNAMED_AGENT }) },
     { match: { attribute: "gen_ai.evaluation.name" }, read: evaluationSpan },
   ],
+  artifacts: {
+    evaluations: [
+      from("gen_ai.evaluation.name", (_name, { attributes }) => evaluationIn(attributes)),
+      evaluationEvents,
+    ],
+  },
   fields: {
-    call: { errorType: ["error.type"], success: [failedStatus] },
+    call: {
+      errorType: ["error.type"],
+      success: [failedStatus],
+      serviceVersion,
+      agentVersion: ["gen_ai.agent.version"],
+    },
+    session: { serviceVersion },
     agent: {
       ...usage,
+      ...prompt,
+      offeredTools: ["gen_ai.tool.definitions", "gen_ai.agent.tools"],
       name: ["gen_ai.agent.name"],
       description: ["gen_ai.agent.description"],
       input: [...input, "mastra.agent_run.input"],
@@ -181,6 +217,8 @@ export const otelGenAi: Dialect = {
     },
     llm: {
       ...usage,
+      ...prompt,
+      offeredTools: [content("gen_ai.tool.definitions")],
       name: ["gen_ai.request.model"],
       responseModel: ["gen_ai.response.model"],
       provider: ["gen_ai.provider.name", "gen_ai.system"],

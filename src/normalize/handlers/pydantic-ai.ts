@@ -1,5 +1,10 @@
 /** What Pydantic AI adds to the GenAI conventions. */
-import { type Dialect, flag } from "./handler.ts";
+import { cachedByText } from "../read/cached.ts";
+import { asToolNames } from "../read/tool-names.ts";
+import { asObject } from "../read/values.ts";
+import { type Dialect, flag, from } from "./handler.ts";
+
+const functionTools = cachedByText((parameters) => asToolNames(asObject(parameters)?.function_tools));
 
 export const pydanticAi: Dialect = {
   name: "otel-genai",
@@ -11,7 +16,10 @@ export const pydanticAi: Dialect = {
     },
     { match: { name: "running tool", attribute: "gen_ai.tool.name" }, read: () => ({ kind: "tool" }) },
   ],
-  // A deferred tool throws in older versions, and has an attribute in newer ones.
-  fields: { call: { interrupted: [flag("pydantic_ai.tool.deferral.name")] } },
+  fields: {
+    // A deferred tool throws in older versions, and has an attribute in newer ones.
+    call: { interrupted: [flag("pydantic_ai.tool.deferral.name")] },
+    llm: { offeredTools: [from("model_request_parameters", functionTools)] },
+  },
   interruptions: /^(ApprovalRequired|CallDeferred)\b/,
 };

@@ -6,7 +6,8 @@ import type { FieldSource, Reading, RecordKind } from "../handlers/handler.ts";
 import { DIALECTS, NAME_ORDER } from "../handlers/index.ts";
 import { asDollars } from "./dollars.ts";
 import { asFinishReason, spellProvider } from "./spellings.ts";
-import { asBoolean, asCount, asNumber, asText, asTexts } from "./values.ts";
+import { asToolNames } from "./tool-names.ts";
+import { asBoolean, asCount, asNumber, asRoutes, asText, asTexts } from "./values.ts";
 
 type Reader<T> = (value: unknown) => T | undefined;
 
@@ -27,6 +28,8 @@ const READERS: { [Type in keyof FieldTypes]: Reader<FieldTypes[Type]> } = {
   count: asCount,
   dollars: asDollars,
   texts: asTexts,
+  toolNames: asToolNames,
+  routes: asRoutes,
   time: toMicros,
 };
 

@@ -46,6 +46,15 @@ export function asTexts(value: unknown): string[] | undefined {
   return texts.length > 0 ? texts : undefined;
 }
 
+/** A list of pairs, or of objects with a `source` and a `target`. */
+export function asRoutes(value: unknown): [string, string][] | undefined {
+  const routes = membersOf(asJson(value)).flatMap((edge): [string, string][] => {
+    const [from, to] = (isObject(edge) ? [edge.source, edge.target] : membersOf(edge)).map(asText);
+    return from === undefined || to === undefined ? [] : [[from, to]];
+  });
+  return routes.length > 0 ? routes : undefined;
+}
+
 /** The members of an array, or of an object whose keys are indexes. */
 export function membersOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : isObject(value) ? Object.values(value) : [];
