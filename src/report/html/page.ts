@@ -3,6 +3,7 @@ import { hash } from "node:crypto";
 import { groupBy, sum } from "../../base/collections.ts";
 import { escapeMarkup, figure, printable, quoted } from "../../base/text.ts";
 import { LINK_VERBS } from "../../behaviour/topology.ts";
+import { divergenceIn, namesIn } from "../../compare/details.ts";
 import type { CompareResult } from "../../compare/result.ts";
 import type { Verification } from "../../pipeline/verify-input.ts";
 import { diffSheet } from "../diff-sheet.ts";
@@ -62,21 +63,22 @@ function diffOf({ result, against }: NonNullable<PageParts["diff"]>, locate: Loc
     [
       ...new Set([
         ...result.checks.flatMap((check) =>
-          (check[key] ?? []).map((name) => `${check.name.replace("_coverage", "")} ${quoted(name)}`),
+          namesIn(check, key).map((name) => `${check.name.replace("_coverage", "")} ${quoted(name)}`),
         ),
         ...result.topology.flatMap((link) =>
           link.change === change ? `${quoted(link.from)} ${LINK_VERBS[link.kind]} ${quoted(link.to)}` : [],
         ),
       ]),
     ].slice(0, MAX_ITEMS);
-  const divergences = result.checks.flatMap(({ divergence, messages, case: caseId }) =>
-    divergence
+  const divergences = result.checks.flatMap((check) => {
+    const [divergence, { messages, case: caseId }] = [divergenceIn(check), check];
+    return divergence
       ? {
           text: `${caseId === undefined ? "" : `case ${quoted(caseId)}: `}${messages[0]}`,
           target: locate([`${divergence.session} ${divergence.span_id}`, divergence.span_id]),
         }
-      : [],
-  );
+      : [];
+  });
   return {
     status,
     verdict: failed.length > 0 ? `${verdict}. Failed: ${failed.join(", ")}` : verdict,
@@ -118,11 +120,11 @@ function totalsOf({ summary, coverage }: Verification): PageData["totals"] {
 
 function dataOf({ title, hasContent, verification, pool, diff }: PageParts): PageData {
   const checks = diff?.result.checks ?? [];
-  const divergences = checks.flatMap(({ divergence }) => divergence ?? []);
+  const divergences = checks.flatMap((check) => divergenceIn(check) ?? []);
   const spans = new Set([...divergences, ...findingsIn(verification.report)].map(({ span_id }) => span_id));
   const { sessions, omissions } = pool.take(new Set(divergences.map(({ session }) => session)), spans);
   const extra = new Set(
-    checks.flatMap(({ name, extra = [] }) => extra.map((each) => `${name.replace("_coverage", "")} ${each}`)),
+    checks.flatMap((check) => namesIn(check, "extra").map((each) => `${check.name.replace("_coverage", "")} ${each}`)),
   );
   const drawing = layOut(verification.summary, diff?.result.topology ?? [], extra);
   const locate = locatorOf(sessions);
