@@ -71,5 +71,7 @@ export function reduceFiles<Name extends ReducerName>(
 /** A graph document may hold recorded text that is not wanted. */
 export function graphOf(input: Input, content: NormalizeOptions["content"]): AnyKg {
   const graph = wholeGraph(input);
-  return input.document && content === "none" ? { ...graph, nodes: graph.nodes.map(withoutRecordedText) } : graph;
+  return input.document && content === "none"
+    ? { ...graph, nodes: graph.nodes.map((node) => withoutRecordedText(node)) }
+    : graph;
 }

@@ -3,7 +3,8 @@ import { CLASS_TABLE, EDGE_TABLE, PROPERTY_TABLE } from "./vocabulary.generated.
 
 export interface ClassInfo {
   iri: string;
-  /** The class, its parent, and so on up to Element. */
+  parents: string[];
+  /** The class, then all that are above it. Element is above every other. */
   lineage: string[];
   abstract: boolean;
   layer?: string;
@@ -14,7 +15,7 @@ export interface ClassInfo {
 export interface PropertyInfo {
   iri: string;
   domain: string[];
-  /** The local name of an XSD datatype. */
+  /** The local name of an XSD datatype, or `Literal` for any. */
   datatype: string;
   list: boolean;
   recordedText: boolean;
@@ -26,25 +27,66 @@ export interface EdgeInfo {
   iri: string;
   domain: string[];
   range: string[];
-  parent?: string;
+  /** The edge type, then all that it entails. */
+  lineage: string[];
   inverseOf?: string;
   containment: boolean;
   addedLater: boolean;
+}
+
+/** Terms by the name that they have in a graph document: `ToolCall` for a built-in one, `acme:Ticket` for a user's. */
+export interface Terms {
+  classes: ReadonlyMap<string, ClassInfo>;
+  properties: ReadonlyMap<string, PropertyInfo>;
+  edges: ReadonlyMap<string, EdgeInfo>;
+}
+
+/** The built-in terms, and perhaps a user's. It is plain data, and can be posted to a thread. */
+export interface Ontology extends Terms {
+  /** The name of each term, by its IRI. */
+  names: ReadonlyMap<string, string>;
+  /** The name of a user's term by its other spellings: its IRI, and its local name where no other term has that. */
+  aliases: ReadonlyMap<string, string>;
+  /** The namespace of each prefix in the names of a user's terms. */
+  prefixes: ReadonlyMap<string, string>;
+  /** The Turtle of the user's files, from which `loadOntology` makes the same ontology again. */
+  texts: readonly string[];
 }
 
 export const CLASSES: ReadonlyMap<string, ClassInfo> = new Map(Object.entries(CLASS_TABLE));
 export const PROPERTIES: ReadonlyMap<string, PropertyInfo> = new Map(Object.entries(PROPERTY_TABLE));
 export const EDGES: ReadonlyMap<string, EdgeInfo> = new Map(Object.entries(EDGE_TABLE));
 
-export const CONTAINMENT_EDGES: readonly string[] = [...EDGES.keys()].filter((type) => EDGES.get(type)?.containment);
+export function namesByIri({ classes, properties, edges }: Terms): Map<string, string> {
+  return new Map([...classes, ...properties, ...edges].map(([name, { iri }]) => [iri, name]));
+}
 
-export function isA(type: string, ancestor: string): boolean {
-  return CLASSES.get(type)?.lineage.includes(ancestor) ?? type === ancestor;
+const TERMS: Terms = { classes: CLASSES, properties: PROPERTIES, edges: EDGES };
+
+export const BUILT_IN: Ontology = {
+  ...TERMS,
+  names: namesByIri(TERMS),
+  aliases: new Map(),
+  prefixes: new Map(),
+  texts: [],
+};
+
+/** The edge types that lead from a whole to a part. */
+export function containmentEdges({ edges }: Ontology): string[] {
+  return [...edges].flatMap(([type, { lineage }]) =>
+    lineage.some((each) => edges.get(each)?.containment) ? type : [],
+  );
+}
+
+export const CONTAINMENT_EDGES: readonly string[] = containmentEdges(BUILT_IN);
+
+export function isA(type: string, ancestor: string, { classes }: Ontology = BUILT_IN): boolean {
+  return classes.get(type)?.lineage.includes(ancestor) ?? type === ancestor;
 }
 
 /** The edge types that entail `type`, itself included. */
-export function subtypesOf(type: string): string[] {
-  return [type, ...[...EDGES.keys()].filter((other) => EDGES.get(other)?.parent === type)];
+export function subtypesOf(type: string, { edges }: Ontology = BUILT_IN): string[] {
+  return [type, ...[...edges.keys()].filter((other) => other !== type && edges.get(other)?.lineage.includes(type))];
 }
 
 /** A node with its class's layer and level, and those of `properties` that have a value. */
@@ -63,8 +105,8 @@ export function makeNode(type: NodeType, id: string, properties: NodeProperties)
 }
 
 /** Keeps only what the ontology knows to be free of recorded text: another tool's properties may hold some. */
-export function withoutRecordedText(node: AnyNode): AnyNode {
+export function withoutRecordedText(node: AnyNode, { properties, aliases }: Ontology = BUILT_IN): AnyNode {
   const safe = ([key]: [string, unknown]): boolean =>
-    key === "node_type" || PROPERTIES.get(key)?.recordedText === false;
+    key === "node_type" || properties.get(aliases.get(key) ?? key)?.recordedText === false;
   return Object.fromEntries(Object.entries(node).filter(safe)) as AnyNode;
 }

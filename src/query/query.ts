@@ -7,10 +7,10 @@ import { inBlocks } from "../base/write-file.ts";
 import { checkedGraph } from "../graph/document.ts";
 import type { AnyKg } from "../graph/types.ts";
 import { rdfText } from "../rdf/serialize.ts";
+import { assertRoom, loaderFor } from "../rdf/store.ts";
 import { DATATYPES, PREFIXES, RDF_TYPE, termName } from "../rdf/terms.ts";
 import { NAMED_QUERIES, type QueryName } from "./named.ts";
 import { reachOf } from "./reach.ts";
-import { assertRoom, loaderFor } from "./store.ts";
 import { formOf, prefixed, undeclaredPrefixIn } from "./words.ts";
 
 export type QueryValue = string | number | boolean | null;
@@ -56,7 +56,7 @@ function triplesFor(sparql: string, isNamed: boolean, kg: AnyKg): Promise<Iterab
   if (!reach) return rdfText(kg, "N-Quads");
   const keys = [...reach.predicates].flatMap((iri) => termName(iri) ?? []);
   const withTypes = [undefined, ...keys];
-  const classes = new Set([...reach.classes].map(termName));
+  const classes = new Set([...reach.classes].map((iri) => termName(iri)));
   return rdfText(kg, "N-Quads", (projection, position) => {
     const node = projection.index.nodes[position];
     if (isNamed && (node?.layer === "trajectory" || node?.synthetic)) return [];

@@ -1,9 +1,11 @@
 import factory from "@rdfjs/data-model";
 import type { Literal, NamedNode, Quad, Term } from "@rdfjs/types";
 import { ensure } from "../base/collections.ts";
-import { anyOf, type GraphIndex, hasId, type Neighbours } from "../graph/graph-index.ts";
-import { CLASSES, EDGES, subtypesOf } from "../graph/ontology.ts";
-import type { AnyNode } from "../graph/types.ts";
+import { anyOf, GraphIndex, hasId, type Neighbours } from "../graph/graph-index.ts";
+import { BUILT_IN, type Ontology, subtypesOf } from "../graph/ontology.ts";
+import type { AnyKg, AnyNode } from "../graph/types.ts";
+import { isUserTerm, withFullNames } from "../graph/user-terms.ts";
+import { DERIVED } from "./derived.ts";
 import {
   datatypeOf,
   declaredDatatype,
@@ -30,16 +32,16 @@ const NONE: readonly never[] = [];
 
 const TYPE_TERM: NamedNode = factory.namedNode(RDF_TYPE);
 
-/** Validators read `rdfs:subClassOf` from the data, so every projection holds the class tree. */
-export const CLASS_QUADS: readonly Quad[] = [...CLASSES.values()].flatMap(({ iri, lineage: [, parent] }) =>
-  parent
-    ? [factory.quad(factory.namedNode(iri), factory.namedNode(SUBCLASS_OF), factory.namedNode(termIri(parent)))]
-    : [],
-);
-
-export function literalOf(value: unknown, key: string): Literal {
-  const datatype = datatypeOf(value, declaredDatatype(key));
+export function literalOf(value: unknown, key: string, ontology: Ontology = BUILT_IN): Literal {
+  const datatype = datatypeOf(value, declaredDatatype(key, ontology));
   return factory.literal(lexicalOf(value, datatype), factory.namedNode(datatype));
+}
+
+/** The edge types that entail `type` in the other direction. Between a user's two, `owl:inverseOf` works both ways. */
+function oppositesOf(type: string, ontology: Ontology): string[] {
+  const stating = isUserTerm(type) ? [...ontology.edges].filter(([, { inverseOf }]) => inverseOf === type) : [];
+  const inverses = [ontology.edges.get(type)?.inverseOf ?? [], stating.map(([other]) => other)].flat();
+  return inverses.flatMap((inverse) => subtypesOf(inverse, ontology));
 }
 
 /** Equal for equal terms. */
@@ -55,6 +57,7 @@ export function termKey(term: Term): string {
  */
 export class Projection {
   readonly index: GraphIndex;
+  readonly ontology: Ontology;
   /** Every key under which some subject may have links. */
   readonly edgeKeys: ReadonlySet<string>;
   private readonly laterTwins: Set<number>;
@@ -62,12 +65,30 @@ export class Projection {
   private readonly inward = new Map<string, Neighbours>();
   private readonly terms = new Map<string, NamedNode>();
   private readonly readers = new Map<string, Values>();
+  private classTree: Quad[] | undefined;
   private linksInUse: [string, Neighbours][] | undefined;
 
-  constructor(index: GraphIndex) {
+  constructor(given: GraphIndex, ontology: Ontology = BUILT_IN) {
+    const graph = withFullNames(given as unknown as AnyKg, ontology);
+    const index = graph.nodes === given.nodes ? given : new GraphIndex(graph);
     this.index = index;
-    this.edgeKeys = new Set([...EDGES.keys(), ...index.edgesByType.keys()].filter((key) => typeof key === "string"));
+    this.ontology = ontology;
+    const keys = [...ontology.edges.keys(), ...index.edgesByType.keys()].filter((key) => typeof key === "string");
+    this.edgeKeys = new Set([...keys, ...[...DERIVED].flatMap(([key, { links }]) => (links ? key : []))]);
     this.laterTwins = new Set([...index.twins.values()].flat());
+  }
+
+  /** Validators read `rdfs:subClassOf` from the data, so every projection holds the class tree. */
+  get classQuads(): readonly Quad[] {
+    this.classTree ??= [...this.ontology.classes].flatMap(([name, { parents }]) =>
+      parents.map((parent) => factory.quad(this.termOf(name), factory.namedNode(SUBCLASS_OF), this.termOf(parent))),
+    );
+    return this.classTree;
+  }
+
+  /** Whether a node's objects under a key are just its own values there, with every text an `xsd:string`. */
+  isPlain(key: string): boolean {
+    return !this.edgeKeys.has(key) && !isUserTerm(key);
   }
 
   /** Nodes that share an id are one subject, as they are in RDF. */
@@ -109,8 +130,9 @@ export class Projection {
   values(key: string): Values {
     const { nodes, twins } = this.index;
     const inherited = key in Object.prototype;
+    const derive = DERIVED.get(key)?.reader?.(this.index, this.ontology);
     const valuesIn = (node: AnyNode | undefined): readonly unknown[] => {
-      const value = node?.[key];
+      const value = derive && node ? derive(node) : node?.[key];
       if (value === undefined || value === null || (value === "" && key === "id")) return NONE;
       if (inherited && !Object.hasOwn(node as AnyNode, key)) return NONE;
       return Array.isArray(value) ? value.filter((item) => item !== undefined && item !== null) : [value];
@@ -123,18 +145,25 @@ export class Projection {
   /** The subjects that a key leads to, or with `inverse` comes from. An edge that stands twice gives its end twice. */
   links(key: string, inverse = false): Neighbours {
     return ensure(inverse ? this.inward : this.outward, key, () => {
-      const along = (type: string, backwards: boolean): Neighbours[] =>
-        this.index.edgesByType.has(type) ? [backwards ? this.index.sources(type) : this.index.targets(type)] : [];
-      const opposite = EDGES.get(key)?.inverseOf;
-      const forwards = this.edgeKeys.has(key) ? subtypesOf(key).flatMap((type) => along(type, inverse)) : [];
-      return anyOf(opposite ? forwards.concat(along(opposite, !inverse)) : forwards);
+      const { index, ontology } = this;
+      const derived = DERIVED.get(key)?.links?.(index, inverse);
+      if (derived || !this.edgeKeys.has(key)) return derived ?? anyOf([]);
+      const along = (types: string[], backwards: boolean): Neighbours[] =>
+        types
+          .filter((type) => index.edgesByType.has(type))
+          .map((type) => (backwards ? index.sources(type) : index.targets(type)));
+      const types = subtypesOf(key, ontology);
+      const opposites = types.flatMap((type) => oppositesOf(type, ontology));
+      return anyOf([...along(types, inverse), ...along(opposites, !inverse)]);
     });
   }
 
   /** The distinct objects under a key, or under `rdf:type` without one. */
   objects(position: number, key: string | undefined): (NamedNode | Literal)[] {
     if (key === undefined) return this.typesAt(position).map((type) => this.termOf(type));
-    const literals = ensure(this.readers, key, () => this.values(key))(position).map((value) => literalOf(value, key));
+    const literals = ensure(this.readers, key, () => this.values(key))(position).map((value) =>
+      literalOf(value, key, this.ontology),
+    );
     const distinct =
       literals.length > 1 ? [...new Map(literals.map((term) => [termKey(term), term])).values()] : literals;
     const linked = this.links(key)(position);
@@ -146,6 +175,7 @@ export class Projection {
     this.linksInUse ??= [...this.edgeKeys].map((key) => [key, this.links(key)]);
     const keys = new Set<string | undefined>([undefined]);
     for (const node of this.nodesAt(position)) for (const key of Object.keys(node)) keys.add(key);
+    if (this.index.nodes[position]) for (const [key, { reader }] of DERIVED) if (reader) keys.add(key);
     for (const [key, neighbours] of this.linksInUse) if (neighbours(position).length > 0) keys.add(key);
     return keys;
   }
@@ -171,7 +201,7 @@ export class Projection {
   }
 
   private termOf(name: string): NamedNode {
-    return ensure(this.terms, name, () => factory.namedNode(termIri(name)));
+    return ensure(this.terms, name, () => factory.namedNode(termIri(name, this.ontology)));
   }
 
   private nodesAt(position: number): AnyNode[] {

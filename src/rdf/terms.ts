@@ -1,14 +1,11 @@
 /** The one mapping from ids, keys and values to RDF terms. */
 import { isShallow } from "../base/json.ts";
-import { CLASSES, EDGES, PROPERTIES } from "../graph/ontology.ts";
+import { ANY_LITERAL, fitsDatatype } from "../graph/datatypes.ts";
+import { PREFIXES } from "../graph/namespaces.ts";
+import { BUILT_IN, type Ontology } from "../graph/ontology.ts";
+import { DERIVED } from "./derived.ts";
 
-export const PREFIXES = {
-  mas: "https://ioc-project.github.io/scope-ontology/mas#",
-  okg: "urn:otel-kg:term:",
-  rdf: "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
-  rdfs: "http://www.w3.org/2000/01/rdf-schema#",
-  xsd: "http://www.w3.org/2001/XMLSchema#",
-} as const;
+export { PREFIXES };
 
 export const NODE_PREFIX = "urn:otel-kg:node:";
 /** For a node without an id, which is known only by its position. */
@@ -46,26 +43,31 @@ export function decodeName(iri: string, prefix: string): string | undefined {
 }
 
 /** The IRI of a class, property or edge type. One that the ontology lacks is taken for another of SCOPE's. */
-export function termIri(name: string): string {
-  return (PROPERTIES.get(name) ?? EDGES.get(name) ?? CLASSES.get(name))?.iri ?? PREFIXES.mas + encodeName(name);
+export function termIri(name: string, { properties, edges, classes }: Ontology = BUILT_IN): string {
+  const term = properties.get(name) ?? edges.get(name) ?? classes.get(name) ?? DERIVED.get(name);
+  return term?.iri ?? PREFIXES.mas + encodeName(name);
 }
 
-export function termName(iri: string): string | undefined {
-  const name = decodeName(iri, PREFIXES.mas) ?? decodeName(iri, PREFIXES.okg);
-  return name !== undefined && termIri(name) === iri ? name : undefined;
+/** The key or type that `termIri` turns into `iri`. */
+export function termName(iri: string, ontology: Ontology = BUILT_IN): string | undefined {
+  const name =
+    ontology.names.get(iri) ?? [...DERIVED].find(([, term]) => term.iri === iri)?.[0] ?? decodeName(iri, PREFIXES.mas);
+  return name !== undefined && termIri(name, ontology) === iri ? name : undefined;
 }
-
-const DECLARED = new Map(
-  [...PROPERTIES].map(([key, { datatype }]) => [key, DATATYPES[datatype as keyof typeof DATATYPES]]),
-);
 
 /** The datatype that the ontology declares for a property. */
-export function declaredDatatype(key: string): string | undefined {
-  return DECLARED.get(key);
+export function declaredDatatype(key: string, { properties }: Ontology = BUILT_IN): string | undefined {
+  const name = (properties.get(key) ?? DERIVED.get(key))?.datatype;
+  if (name === undefined || name === ANY_LITERAL) return undefined;
+  return DATATYPES[name as keyof typeof DATATYPES] ?? PREFIXES.xsd + name;
 }
+
+const COMMON = new Set<string | undefined>([undefined, ...Object.values(DATATYPES)]);
 
 /** The declared datatype where the value is of it, and else the value's own, so that the shapes see the mismatch. */
 export function datatypeOf(value: unknown, declared: string | undefined): string {
+  if (!COMMON.has(declared) && fitsDatatype(value, (declared as string).slice(PREFIXES.xsd.length)))
+    return declared as string;
   if (typeof value === "string") return DATATYPES.string;
   if (typeof value === "boolean") return DATATYPES.boolean;
   if (typeof value !== "number" || !Number.isFinite(value)) return DATATYPES.json;

@@ -1,7 +1,7 @@
 import factory from "@rdfjs/data-model";
 import type { DatasetCore, NamedNode, Quad, Term } from "@rdfjs/types";
 import { ensure } from "../base/collections.ts";
-import { CLASS_QUADS, type Projection } from "./projection.ts";
+import type { Projection } from "./projection.ts";
 import { RDF_TYPE, SUBCLASS_OF, termName } from "./terms.ts";
 
 type Pattern = Term | null | undefined;
@@ -61,9 +61,10 @@ export function viewOf(projection: Projection): DatasetCore {
   const keys = new Map<string, string | undefined>();
 
   return new View((subject, predicate, object) => {
-    if (!predicate) return CLASS_QUADS.concat(subjectsOf(subject).flatMap((position) => projection.quadsAt(position)));
-    if (predicate.value === SUBCLASS_OF) return CLASS_QUADS;
-    const key = ensure(keys, predicate.value, () => termName(predicate.value));
+    if (!predicate)
+      return projection.classQuads.concat(subjectsOf(subject).flatMap((position) => projection.quadsAt(position)));
+    if (predicate.value === SUBCLASS_OF) return projection.classQuads;
+    const key = ensure(keys, predicate.value, () => termName(predicate.value, projection.ontology));
     if (predicate.termType !== "NamedNode" || (key === undefined && predicate.value !== RDF_TYPE)) return [];
     const quad = (position: number, target: Term): Quad =>
       factory.quad((subject as NamedNode) ?? projection.termAt(position), predicate, target as NamedNode);

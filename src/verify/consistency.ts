@@ -4,7 +4,7 @@
  */
 import { figure } from "../base/text.ts";
 import type { GraphIndex } from "../graph/graph-index.ts";
-import { CONTAINMENT_EDGES, subtypesOf } from "../graph/ontology.ts";
+import { CONTAINMENT_EDGES, isA, type Ontology, subtypesOf } from "../graph/ontology.ts";
 import type { AnyNode } from "../graph/types.ts";
 import type { FindingWriter } from "./findings.ts";
 import type { Finding } from "./report.ts";
@@ -63,7 +63,7 @@ export function stateLinks(index: GraphIndex, writer: FindingWriter): Finding[] 
 }
 
 /** Every Transition can be reached from a Session's initial State. A piece that cannot is reported where it starts. */
-export function brokenTrajectories(index: GraphIndex, writer: FindingWriter): Finding[] {
+export function brokenTrajectories(index: GraphIndex, writer: FindingWriter, ontology: Ontology): Finding[] {
   const [transitionsFrom, statesAfter] = [index.targets("inputTo"), index.targets("leadsTo")];
   const reached = new Uint8Array(index.size);
   const walkFrom = (pending: number[]): void => {
@@ -74,8 +74,9 @@ export function brokenTrajectories(index: GraphIndex, writer: FindingWriter): Fi
     }
   };
   const starts: number[] = [];
+  const sessionTypes = [...ontology.classes.keys()].filter((type) => isA(type, "Session", ontology));
   eachEdge(index, "hasInitialState", (execution, state) => {
-    if (index.types[execution] === "Session") starts.push(state);
+    if (sessionTypes.includes(index.types[execution] as string)) starts.push(state);
   });
   walkFrom(starts);
 
@@ -101,13 +102,14 @@ export function brokenTrajectories(index: GraphIndex, writer: FindingWriter): Fi
 }
 
 /** A call has the name of what it executes, and a Session or MASCall names its MAS as its application. */
-export function wrongCallees(index: GraphIndex, writer: FindingWriter): Finding[] {
+export function wrongCallees(index: GraphIndex, writer: FindingWriter, ontology: Ontology): Finding[] {
   const found: Finding[] = [];
   let isOfNorm: ReturnType<typeof writtenByNorm> | undefined;
+  const masTypes = [...ontology.classes.keys()].filter((type) => isA(type, "MAS", ontology));
   for (const type of subtypesOf("executes")) {
     eachEdge(index, type, (call, callee) => {
       const { name, node_type } = index.nodes[callee] as AnyNode;
-      const expected = index.nodes[call]?.[node_type === "MAS" ? "application" : "name"];
+      const expected = index.nodes[call]?.[masTypes.includes(node_type) ? "application" : "name"];
       if (expected === name || typeof expected !== "string" || typeof name !== "string") return;
       isOfNorm ??= writtenByNorm(index);
       if (isOfNorm(call)) return;

@@ -1,7 +1,7 @@
 import { compareText } from "../base/collections.ts";
 import { quoted } from "../base/text.ts";
 import { type GraphIndex, hasId } from "../graph/graph-index.ts";
-import { CLASSES } from "../graph/ontology.ts";
+import { BUILT_IN, type Ontology } from "../graph/ontology.ts";
 import { type FindingCode, REMEDIES } from "./codes.ts";
 import type { Finding } from "./report.ts";
 
@@ -44,9 +44,11 @@ export interface FindingDetails {
 /** Makes findings that speak of a graph's agents, tools and spans. */
 export class FindingWriter {
   private readonly index: GraphIndex;
+  private readonly ontology: Ontology;
   private readonly nearestSpans = new Map<number, string | undefined>();
 
-  constructor(index: GraphIndex) {
+  constructor(index: GraphIndex, ontology: Ontology = BUILT_IN) {
+    this.ontology = ontology;
     this.index = index;
   }
 
@@ -54,9 +56,10 @@ export class FindingWriter {
   describe(position: number): string {
     const node = this.index.nodes[position];
     if (!node) return `the missing node ${quoted(this.index.danglingIds[position - this.index.nodes.length])}`;
-    const noun = NOUNS.get(node.node_type);
+    const lineage = this.ontology.classes.get(node.node_type)?.lineage;
+    const noun = NOUNS.get(lineage?.find((type) => NOUNS.has(type)) ?? "");
     if (noun && typeof node.name === "string") return `${noun} ${quoted(node.name)}`;
-    const kind = noun ?? (CLASSES.has(node.node_type) ? node.node_type : "node");
+    const kind = noun ?? (lineage ? node.node_type : "node");
     return hasId(node.id) ? `${kind} ${quoted(node.id)}` : `${kind} number ${position + 1}`;
   }
 

@@ -33,7 +33,8 @@ export type StructuralCheckName =
   | "check_state_links"
   | "check_trajectories"
   | "check_callees"
-  | "check_token_totals";
+  | "check_token_totals"
+  | "check_user_properties";
 
 export type ShaclResult =
   | { skipped: false; ok: boolean; violations: Finding[]; warnings: Finding[] }

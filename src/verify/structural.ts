@@ -1,17 +1,27 @@
 import { quoted } from "../base/text.ts";
 import { type GraphIndex, hasId } from "../graph/graph-index.ts";
-import { CLASSES, CONTAINMENT_EDGES, EDGES, isA } from "../graph/ontology.ts";
+import { containmentEdges, isA, type Ontology } from "../graph/ontology.ts";
+import { isUserTerm, ONTOLOGY_ADVICE } from "../graph/user-terms.ts";
 import { brokenTrajectories, lowTotals, stateLinks, wrongCallees } from "./consistency.ts";
 import { type FindingWriter, sortAndDedupe } from "./findings.ts";
 import type { Finding, StructuralCheckName, VerifyReport } from "./report.ts";
+import { userProperties } from "./user-properties.ts";
 
-type Check = (index: GraphIndex, writer: FindingWriter) => Iterable<Finding>;
+type Check = (index: GraphIndex, writer: FindingWriter, ontology: Ontology) => Iterable<Finding>;
 
-function* unknownNodeTypes({ types }: GraphIndex, writer: FindingWriter): Iterable<Finding> {
+const IF_YOURS = `; if it is your own, ${ONTOLOGY_ADVICE}`;
+
+function* unknownNodeTypes({ types }: GraphIndex, writer: FindingWriter, { classes }: Ontology): Iterable<Finding> {
   for (let position = 0; position < types.length; position++) {
     const type = types[position] as string;
-    if (CLASSES.has(type)) continue;
-    const problem = type === undefined ? "has no type" : `has the unknown type ${quoted(type)}`;
+    const known = classes.get(type);
+    // The shapes see to the built-in abstract classes.
+    if (known?.abstract && isUserTerm(type)) {
+      const message = `${writer.describe(position)} is of an abstract class`;
+      yield writer.finding("abstract_class", position, message, { property: "node_type" });
+    }
+    if (known) continue;
+    const problem = type === undefined ? "has no type" : `has the unknown type ${quoted(type)}${IF_YOURS}`;
     yield writer.finding("unknown_node_type", position, `${writer.describe(position)} ${problem}`, {
       property: "node_type",
     });
@@ -33,27 +43,27 @@ function edgeFinding(
   });
 }
 
-function* unknownEdgeTypes(index: GraphIndex, writer: FindingWriter): Iterable<Finding> {
+function* unknownEdgeTypes(index: GraphIndex, writer: FindingWriter, ontology: Ontology): Iterable<Finding> {
   for (const [type, edges] of index.edgesByType) {
-    for (const edge of EDGES.has(type) ? [] : edges)
-      yield edgeFinding(index, writer, edge, "unknown_edge_type", "is of an unknown type");
+    for (const edge of ontology.edges.has(type) ? [] : edges)
+      yield edgeFinding(index, writer, edge, "unknown_edge_type", `is of an unknown type${IF_YOURS}`);
   }
 }
 
-function domainAndRange(index: GraphIndex, writer: FindingWriter): Finding[] {
-  const names = [...CLASSES.keys()];
+function domainAndRange(index: GraphIndex, writer: FindingWriter, ontology: Ontology): Finding[] {
+  const names = [...ontology.classes.keys()];
   const numbers = new Map(names.map((name, number) => [name, number + 1]));
   // 0 for a missing node or an unknown type, which other checks report.
-  const classAt = new Uint8Array(index.size);
+  const classAt = new Uint32Array(index.size);
   for (let at = 0; at < index.nodes.length; at++) classAt[at] = numbers.get(index.types[at] as string) ?? 0;
   const found: Finding[] = [];
   for (const [type, edges] of index.edgesByType) {
     for (const [code, ends, verb, classes] of [
-      ["edge_domain", index.from, "start", EDGES.get(type)?.domain],
-      ["edge_range", index.to, "end", EDGES.get(type)?.range],
+      ["edge_domain", index.from, "start", ontology.edges.get(type)?.domain],
+      ["edge_range", index.to, "end", ontology.edges.get(type)?.range],
     ] as const) {
       if (!classes) continue;
-      const allowed = [true, ...names.map((name) => classes.some((ancestor) => isA(name, ancestor)))];
+      const allowed = [true, ...names.map((name) => classes.some((ancestor) => isA(name, ancestor, ontology)))];
       for (let at = 0; at < edges.length; at++) {
         const edge = edges[at] as number;
         if (!allowed[classAt[ends[edge] as number] as number])
@@ -121,9 +131,9 @@ function peel(edges: number[], near: Int32Array, far: Int32Array, size: number):
   return edges.filter((edge) => incoming[near[edge] as number] !== 0);
 }
 
-function cycles(index: GraphIndex, writer: FindingWriter): Finding[] {
+function cycles(index: GraphIndex, writer: FindingWriter, ontology: Ontology): Finding[] {
   const { from, to, size, edgesByType } = index;
-  const containment = ([] as number[]).concat(...CONTAINMENT_EDGES.map((type) => edgesByType.get(type) ?? []));
+  const containment = ([] as number[]).concat(...containmentEdges(ontology).map((type) => edgesByType.get(type) ?? []));
   const belowCycles = peel(containment, from, to, size);
   const circular = belowCycles.length > 0 ? peel(belowCycles, to, from, size) : [];
   return circular.map((edge) => edgeFinding(index, writer, edge, "containment_cycle", "makes a call a part of itself"));
@@ -142,11 +152,16 @@ const CHECKS: Record<StructuralCheckName, Check> = {
   check_trajectories: brokenTrajectories,
   check_callees: wrongCallees,
   check_token_totals: lowTotals,
+  check_user_properties: userProperties,
 };
 
-export function runStructuralChecks(index: GraphIndex, writer: FindingWriter): VerifyReport["structural_checks"] {
+export function runStructuralChecks(
+  index: GraphIndex,
+  writer: FindingWriter,
+  ontology: Ontology,
+): VerifyReport["structural_checks"] {
   const results = Object.entries(CHECKS).map(([name, check]) => {
-    const violations = sortAndDedupe([...check(index, writer)]);
+    const violations = sortAndDedupe([...check(index, writer, ontology)]);
     return [name, { ok: violations.length === 0, violations }];
   });
   return Object.fromEntries(results);

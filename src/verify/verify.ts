@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { checkOptions } from "../base/check.ts";
 import { fileNameSchema } from "../base/source.ts";
+import { loadOntology, type OntologyOption, ontologySchema } from "../graph/load-ontology.ts";
 import type { AnyEdge, AnyNode } from "../graph/types.ts";
 import { projectionOf } from "../rdf/json-ld.ts";
 import type { Projection } from "../rdf/projection.ts";
@@ -17,6 +18,8 @@ export interface VerifyOptions {
   strict?: boolean;
   /** SHACL Core shapes to check beside the built-in ones: Turtle files, or Turtle text. */
   shapes?: ShapesSource | readonly ShapesSource[];
+  /** Your own classes, edges and properties: Turtle files, Turtle text, or what `loadOntology` gives. */
+  ontology?: OntologyOption;
   /** Both give the same findings. "screen", the default, is much faster. */
   engine?: "screen" | "standard";
   /** `false` runs the structural checks alone. */
@@ -31,6 +34,7 @@ const argumentsSchema = z.object({
       shapes: z
         .union([fileNameSchema, z.array(fileNameSchema)], "expected a path, Turtle text, or an array of them")
         .optional(),
+      ontology: ontologySchema.optional(),
       engine: z.enum(["screen", "standard"]).optional(),
       shacl: z.boolean().optional(),
     })
@@ -48,7 +52,7 @@ async function runShacl(
 ): Promise<ShaclResult> {
   const { strict = false, shapes: sources = [], engine = "screen", shacl = true } = options;
   if (!shacl) return { skipped: true, reason: "turned off with shacl: false" };
-  const shapes = loaded ?? (await loadShapes([sources].flat()));
+  const shapes = loaded ?? (await loadShapes([sources].flat(), projection.ontology));
   const results = await validate(engine, shapes.all, projection);
   const ofShapes = results.map((result) => toFinding(result, shapes, projection, writer));
   // A report has one list of warnings, so the one that no shape can express joins those of the shapes.
@@ -82,18 +86,22 @@ export async function verifyKg(
   options: VerifyOptions = {},
 ): Promise<VerifyReport> {
   checkOptions(argumentsSchema, { runId, options }, "verifyKg");
-  return verifyProjection(projectionOf({ nodes, edges }, "verifyKg"), runId, options);
+  return verifyProjection(
+    projectionOf({ nodes, edges }, "verifyKg", await loadOntology(options.ontology)),
+    runId,
+    options,
+  );
 }
 
-/** `verifyKg` for a caller that has indexed the graph, and perhaps loaded the shapes, already. */
+/** `verifyKg` for a caller that has indexed the graph, and perhaps loaded the shapes, already. The ontology is the projection's. */
 export async function verifyProjection(
   projection: Projection,
   runId: string | undefined,
   options: VerifyOptions,
   shapes?: Shapes,
 ): Promise<VerifyReport> {
-  const writer = new FindingWriter(projection.index);
-  const structural = runStructuralChecks(projection.index, writer);
+  const writer = new FindingWriter(projection.index, projection.ontology);
+  const structural = runStructuralChecks(projection.index, writer, projection.ontology);
   const shacl = await runShacl(projection, writer, options, shapes);
   const firstSession = projection.index.nodes.find((node) => node.node_type === "Session")?.sessionId;
   return {

@@ -66,6 +66,7 @@ const FAULTS = [
     (graph) =>
       Object.assign(bySpan(graph, "m1"), { promptTokenCount: 7, completionTokenCount: 4, totalTokenCount: 10 }),
   ],
+  ["check_user_properties", ["unknown_property"], (graph) => Object.assign(bySpan(graph, "m1"), { "acme:tier": 1 })],
 ];
 
 test.each(FAULTS)("%s alone fails with %j", async (check, codes, damage) => {

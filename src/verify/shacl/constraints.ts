@@ -2,7 +2,7 @@
 import factory from "@rdfjs/data-model";
 import type { Term } from "@rdfjs/types";
 import { ensure } from "../../base/collections.ts";
-import { CLASSES, isA } from "../../graph/ontology.ts";
+import { isA, type Ontology } from "../../graph/ontology.ts";
 import { literalOf, type Projection, termKey } from "../../rdf/projection.ts";
 import { DATATYPES, datatypeOf, declaredDatatype, lexicalOf, termIri, termName } from "../../rdf/terms.ts";
 import type { Path } from "./paths.ts";
@@ -33,13 +33,13 @@ function everyLink(holds: Clears): Test {
     values.length === 0 && (links.length === 1 ? holds(links[0] as number) : links.every(holds));
 }
 
-function termOf(value: unknown, { key }: Path): Term {
-  return key === undefined ? factory.namedNode(termIri(value as string)) : literalOf(value, key);
+function termOf(value: unknown, { key }: Path, ontology: Ontology): Term {
+  return key === undefined ? factory.namedNode(termIri(value as string, ontology)) : literalOf(value, key, ontology);
 }
 
 /** The number that the validator will read from a value's literal, or NaN. */
-function numberReader(key: string | undefined): (value: unknown) => number {
-  const declared = key === undefined ? undefined : declaredDatatype(key);
+function numberReader(key: string | undefined, { ontology }: Projection): (value: unknown) => number {
+  const declared = key === undefined ? undefined : declaredDatatype(key, ontology);
   return (value) => {
     if (typeof value !== "number" || !Number.isFinite(value)) return Number.NaN;
     // A double's literal has 16 digits, so only a value with more is changed by it.
@@ -58,8 +58,8 @@ function numberIn(term: Term): number {
 }
 
 function bound(holds: (value: number, limit: number) => boolean): Compiler {
-  return (parameter, { path }) => {
-    const [limit, numberOf] = [numberIn(parameter), numberReader(path.key)];
+  return (parameter, { path, projection }) => {
+    const [limit, numberOf] = [numberIn(parameter), numberReader(path.key, projection)];
     return everyValue((value) => holds(numberOf(value), limit));
   };
 }
@@ -72,10 +72,10 @@ function text(compile: (parameter: string) => (value: string) => boolean): Compi
   };
 }
 
-function isAmong(terms: Term[], path: Path): (value: unknown) => boolean {
+function isAmong(terms: Term[], { path, projection }: Context): (value: unknown) => boolean {
   const keys = new Set(terms.map(termKey));
   const answers = new Map<unknown, boolean>();
-  return (value) => ensure(answers, value, () => keys.has(termKey(termOf(value, path))));
+  return (value) => ensure(answers, value, () => keys.has(termKey(termOf(value, path, projection.ontology))));
 }
 
 /** The constraints that see only how many values there are and of which datatype, and those that see the focus node. */
@@ -94,14 +94,17 @@ export const CONSTRAINTS: ReadonlyMap<string, Compiler> = new Map(
       const most = numberIn(parameter);
       return (links, values) => links.length + values.length <= most;
     },
-    datatype({ termType, value: wanted }, { path: { key } }) {
+    datatype({ termType, value: wanted }, { path: { key }, projection: { ontology } }) {
       if (key === undefined || termType !== "NamedNode") return undefined;
-      const declared = declaredDatatype(key);
+      const declared = declaredDatatype(key, ontology);
       return everyValue((value) => datatypeOf(value, declared) === wanted);
     },
     class({ termType, value }, { projection }) {
-      const wanted = termType === "NamedNode" ? termName(value) : undefined;
-      const types = new Set([...CLASSES.keys()].filter((type) => wanted !== undefined && isA(type, wanted)));
+      const { ontology } = projection;
+      const wanted = termType === "NamedNode" ? termName(value, ontology) : undefined;
+      const types = new Set(
+        [...ontology.classes.keys()].filter((type) => wanted !== undefined && isA(type, wanted, ontology)),
+      );
       const typeAt = projection.index.types;
       return everyLink((position) => types.has(typeAt[position] as string));
     },
@@ -117,17 +120,25 @@ export const CONSTRAINTS: ReadonlyMap<string, Compiler> = new Map(
       return (value) => compiled.test(value);
     }),
     lessThanOrEquals({ termType, value: iri }, { path, projection }) {
-      const key = termType === "NamedNode" ? termName(iri) : undefined;
+      const key = termType === "NamedNode" ? termName(iri, projection.ontology) : undefined;
       if (key === undefined) return undefined;
       const [limitsAt, linksAt] = [projection.values(key), projection.links(key)];
-      const [numberOf, limitOf] = [numberReader(path.key), numberReader(key)];
+      const [numberOf, limitOf] = [numberReader(path.key, projection), numberReader(key, projection)];
       return (links, values, focus) =>
         links.length + linksAt(focus).length === 0 &&
         values.every((value) => limitsAt(focus).every((limit) => numberOf(value) <= limitOf(limit)));
     },
-    in: (parameter, { path, shapes }) => everyValue(isAmong(shapes.list(parameter) ?? [], path)),
-    hasValue(parameter, { path }) {
-      const isWanted = isAmong([parameter], path);
+    in: (parameter, context) => everyValue(isAmong(context.shapes.list(parameter) ?? [], context)),
+    // Only the negation of a bare sh:in: for any other shape, the screen cannot tell that a value breaks it.
+    not(parameter, context) {
+      const { shapes } = context;
+      const list = shapes.parameters(parameter).length === 1 ? shapes.one(parameter, "in") : undefined;
+      if (!list) return undefined;
+      const isRefused = isAmong(shapes.list(list) ?? [], context);
+      return everyValue((value) => !isRefused(value));
+    },
+    hasValue(parameter, context) {
+      const isWanted = isAmong([parameter], context);
       return (_links, values) => values.some(isWanted);
     },
     node: (parameter, { compile }) => everyLink(compile(parameter)),

@@ -3,6 +3,7 @@ import factory from "@rdfjs/data-model";
 import type { NamedNode, Quad, Term } from "@rdfjs/types";
 import { causeOf, ShapesError } from "../../base/errors.ts";
 import { pathOf } from "../../base/source.ts";
+import { BUILT_IN, type Ontology } from "../../graph/ontology.ts";
 import { isSessionLocal } from "./locality.ts";
 import { SHAPE_TRIPLES } from "./shapes.generated.ts";
 import { ShapesGraph } from "./shapes-graph.ts";
@@ -50,12 +51,12 @@ async function parse(source: ShapesSource): Promise<{ name: string; quads: Quad[
 }
 
 /** The shapes of `shapes/`, and the user's beside them. Throws `ShapesError` for any that could not be run. */
-export async function loadShapes(sources: ShapesSource[]): Promise<Shapes> {
+export async function loadShapes(sources: ShapesSource[], ontology: Ontology = BUILT_IN): Promise<Shapes> {
   const builtIn = new ShapesGraph(builtInQuads());
   if (sources.length === 0) return { all: builtIn, builtIn, sessionLocal: true };
   const files = await Promise.all(sources.map(parse));
   const all = new ShapesGraph(builtIn.quads.concat(files.flatMap((file) => file.quads)));
   const { assertRunnable } = await import("./runnable.ts");
-  assertRunnable(files, all, builtIn);
-  return { all, builtIn, sessionLocal: files.every(({ quads }) => isSessionLocal(quads)) };
+  assertRunnable(files, all, builtIn, ontology);
+  return { all, builtIn, sessionLocal: files.every(({ quads }) => isSessionLocal(quads, ontology)) };
 }

@@ -1,5 +1,6 @@
 import type { Term } from "@rdfjs/types";
 import type { Neighbours } from "../../graph/graph-index.ts";
+import { BUILT_IN, type Ontology } from "../../graph/ontology.ts";
 import type { Projection, Values } from "../../rdf/projection.ts";
 import { RDF_TYPE, termName } from "../../rdf/terms.ts";
 import type { ShapesGraph } from "./shapes-graph.ts";
@@ -41,28 +42,30 @@ function sequenceOf(step: Path | undefined, rest: Path | undefined): Path | unde
 export function compilePath(term: Term, shapes: ShapesGraph, projection: Projection): Path | undefined {
   if (term.termType === "NamedNode") {
     if (term.value === RDF_TYPE) return { links: nothing, values: (position) => projection.typesAt(position) };
-    const key = termName(term.value);
+    const key = termName(term.value, projection.ontology);
     return key === undefined ? undefined : { links: projection.links(key), values: projection.values(key), key };
   }
   const steps = shapes.list(term)?.map((step) => compilePath(step, shapes, projection));
   if (steps) return steps.reduceRight((rest, step) => sequenceOf(step, rest));
   const inverse = shapes.parameters(term).length === 1 ? shapes.one(term, "inversePath") : undefined;
-  const key = inverse && termName(inverse.value);
+  const key = inverse && termName(inverse.value, projection.ontology);
   return key === undefined ? undefined : { links: projection.links(key, true), values: nothing };
 }
 
 /** A path as a finding names it. */
-export function describePath(term: Term, shapes: ShapesGraph): string {
+export function describePath(term: Term, shapes: ShapesGraph, ontology: Ontology = BUILT_IN): string {
   if (term.termType === "NamedNode")
-    return term.value === RDF_TYPE ? "node_type" : (termName(term.value) ?? localName(term));
+    return term.value === RDF_TYPE ? "node_type" : (termName(term.value, ontology) ?? localName(term));
   const steps = shapes.list(term);
-  if (steps) return steps.map((step) => describePath(step, shapes)).join("/");
+  if (steps) return steps.map((step) => describePath(step, shapes, ontology)).join("/");
   const [name, inner] = shapes.parameters(term)[0] ?? [];
   if (!inner) return "path";
   if (name === "alternativePath")
-    return `(${(shapes.list(inner) ?? []).map((step) => describePath(step, shapes)).join("|")})`;
-  if (name === "inversePath") return `^${describePath(inner, shapes)}`;
-  return describePath(inner, shapes) + (name === "zeroOrMorePath" ? "*" : name === "oneOrMorePath" ? "+" : "?");
+    return `(${(shapes.list(inner) ?? []).map((step) => describePath(step, shapes, ontology)).join("|")})`;
+  if (name === "inversePath") return `^${describePath(inner, shapes, ontology)}`;
+  return (
+    describePath(inner, shapes, ontology) + (name === "zeroOrMorePath" ? "*" : name === "oneOrMorePath" ? "+" : "?")
+  );
 }
 
 export function localName({ value }: Pick<Term, "value">): string {

@@ -3,6 +3,7 @@ import type { Quad, Term } from "@rdfjs/types";
 import { closest } from "fastest-levenshtein";
 import { ShapesError } from "../../base/errors.ts";
 import { printable } from "../../base/text.ts";
+import type { Ontology } from "../../graph/ontology.ts";
 import { termKey } from "../../rdf/projection.ts";
 import { DATATYPES, NODE_PREFIX, PREFIXES, RDF_TYPE } from "../../rdf/terms.ts";
 import { SH, type ShapesGraph, shaclName } from "./shapes-graph.ts";
@@ -67,13 +68,18 @@ function refersToItself(term: Term, graph: ShapesGraph, open: Set<string>, clear
   return found;
 }
 
-export function assertRunnable(files: { name: string; quads: Quad[] }[], all: ShapesGraph, builtIn: ShapesGraph): void {
+export function assertRunnable(
+  files: { name: string; quads: Quad[] }[],
+  all: ShapesGraph,
+  builtIn: ShapesGraph,
+  ontology: Ontology,
+): void {
   const cleared = new Set<string>();
   const isRecursive = ({ subject }: Quad): boolean => refersToItself(subject, all, new Set(), cleared);
   for (const { name, quads } of files) {
     const problem =
       quads.map(extensionIn).find(Boolean) ??
-      unknownTermIn(quads, all, builtIn) ??
+      unknownTermIn(quads, all, builtIn, ontology) ??
       quads.map((quad) => problemOf(quad, all)).find(Boolean) ??
       (quads.some(isRecursive) ? "a shape refers to itself, which SHACL leaves undefined" : undefined);
     if (problem) throw new ShapesError(printable(`${name}: ${problem}`));

@@ -86,7 +86,7 @@ class Screen {
       return links.length + values.length === 0 && holdsForNothing ? true : holdsFor(links, values, position);
     };
     const key = pathTerm?.value === RDF_TYPE ? "node_type" : pathTerm?.termType === "NamedNode" && path.key;
-    if (key && !projection.edgeKeys.has(key) && !constraints.some(([name]) => SEE_FOCUS.includes(name)))
+    if (key && projection.isPlain(key) && !constraints.some(([name]) => SEE_FOCUS.includes(name)))
       clears.of = {
         key,
         required: !holdsForNothing,
@@ -106,6 +106,7 @@ function focusTerms({ kind, term }: Target, view: DatasetCore): Term[] {
 export function screen(shapes: ShapesGraph, projection: Projection, view: DatasetCore): Doubt[] {
   const compiler = new Screen(shapes, projection);
   const doubts: Doubt[] = [];
+  const { ontology } = projection;
   const { nodes, types, twins } = projection.index;
   const check = (position: number, units: Unit[]): boolean => {
     const before = doubts.length;
@@ -117,7 +118,7 @@ export function screen(shapes: ShapesGraph, projection: Projection, view: Datase
   const unitsOf = (type: string): Unit[] =>
     ensure(unitsByType, type, () => {
       const targets = shapes.targets.filter(
-        ({ kind, term }) => kind === "targetClass" && isA(type, termName(term.value) ?? term.value),
+        ({ kind, term }) => kind === "targetClass" && isA(type, termName(term.value, ontology) ?? term.value, ontology),
       );
       return [...new Set(targets.map(({ shape }) => shape))].flatMap((shape) => compiler.unitsOf(shape));
     });

@@ -1,7 +1,9 @@
 /** Finds the terms of a shapes file that mean nothing where they stand. A constraint on one could never fail. */
 import type { Quad, Term } from "@rdfjs/types";
 import { closest } from "fastest-levenshtein";
-import { CLASSES, EDGES, PROPERTIES } from "../../graph/ontology.ts";
+import { BUILT_IN, type Ontology } from "../../graph/ontology.ts";
+import { ONTOLOGY_ADVICE } from "../../graph/user-terms.ts";
+import { DERIVED } from "../../rdf/derived.ts";
 import { NODE_PREFIX, PREFIXES, RDF_TYPE, SUBCLASS_OF } from "../../rdf/terms.ts";
 import { localName } from "./paths.ts";
 import { SH, type ShapesGraph, shaclName } from "./shapes-graph.ts";
@@ -13,16 +15,19 @@ const NAMESPACES = Object.entries({ ...PREFIXES, sh: SH });
 interface Role {
   noun: string;
   iris: string[];
+  /** The terms of an ontology that may stand there too. */
+  terms?(ontology: Ontology): string[];
 }
 
 const within = (namespace: string, locals: Iterable<string>): string[] => [...locals].map((name) => namespace + name);
 const irisOf = (table: ReadonlyMap<string, { iri: string }>): string[] => [...table.values()].map(({ iri }) => iri);
 
-const CLASS: Role = { noun: "class of the ontology", iris: irisOf(CLASSES) };
-const VALUE: Role = { noun: `class of the ontology and no node in <${NODE_PREFIX}>`, iris: CLASS.iris };
+const CLASS: Role = { noun: "class of the ontology", iris: [], terms: ({ classes }) => irisOf(classes) };
+const VALUE: Role = { ...CLASS, noun: `class of the ontology and no node in <${NODE_PREFIX}>` };
 const PROPERTY: Role = {
   noun: "property of the ontology",
-  iris: [...irisOf(PROPERTIES), ...irisOf(EDGES), RDF_TYPE, SUBCLASS_OF],
+  iris: [...irisOf(DERIVED), RDF_TYPE, SUBCLASS_OF],
+  terms: ({ properties, edges }) => [...irisOf(properties), ...irisOf(edges)],
 };
 const DATATYPE: Role = {
   noun: "datatype",
@@ -34,12 +39,13 @@ const PARAMETER: Role = { noun: "parameter of SHACL Core", iris: within(SH, name
 const ANY: Role = {
   noun: "term that an ontology defines",
   iris: [
-    ...[PARAMETER, CLASS, PROPERTY, DATATYPE, NODE_KIND, SEVERITY].flatMap(({ iris }) => iris),
+    ...[PARAMETER, PROPERTY, DATATYPE, NODE_KIND, SEVERITY].flatMap(({ iris }) => iris),
     ...within(SH, names.CORE_TYPES),
     ...within(PREFIXES.rdf, names.RDF_TERMS),
     ...within(PREFIXES.rdfs, names.RDFS_TERMS),
     `${PREFIXES.okg}code`,
   ],
+  terms: ({ names }) => [...names.keys()],
 };
 
 const each = (role: Role, parameters: string[]): [string, Role][] => parameters.map((name) => [name, role]);
@@ -57,24 +63,28 @@ const ROLES = new Map([
 
 const namespaceOf = (iri: string): [string, string] | undefined => NAMESPACES.find(([, at]) => iri.startsWith(at));
 
-function written(iri: string): string {
-  const [prefix, start] = namespaceOf(iri) ?? [];
+const allowedAs = ({ iris, terms }: Role, ontology: Ontology): string[] => [...(terms?.(ontology) ?? []), ...iris];
+
+function written(iri: string, { prefixes }: Ontology): string {
+  const [prefix, start] = namespaceOf(iri) ?? [...prefixes].find(([, at]) => iri.startsWith(at)) ?? [];
   return start === undefined ? `<${iri}>` : `${prefix}:${iri.slice(start.length)}`;
 }
 
 /** Nearness goes by local name, so that a term under the wrong prefix finds its own. */
-function complaint(term: Term, { noun, iris }: Role): string {
+function complaint(term: Term, role: Role, ontology: Ontology): string {
+  const iris = allowedAs(role, ontology);
   const locals = iris.map((value) => localName({ value }));
   const nearest = iris[locals.indexOf(closest(localName(term), locals))] as string;
-  const shown = term.termType === "Literal" ? `the text "${term.value}"` : written(term.value);
-  return `${shown} is no ${noun}; the nearest is ${written(nearest)}`;
+  const shown = term.termType === "Literal" ? `the text "${term.value}"` : written(term.value, ontology);
+  const advice = role.terms && shown.startsWith("<") ? ` (if it is your own, ${ONTOLOGY_ADVICE})` : "";
+  return `${shown} is no ${role.noun}${advice}; the nearest is ${written(nearest, ontology)}`;
 }
 
-function fits(term: Term, role: Role, shapes: ShapesGraph): boolean {
+function fits(term: Term, role: Role, shapes: ShapesGraph, ontology: Ontology): boolean {
   if (term.termType === "BlankNode") return role === PROPERTY && shapes.has(term);
   if (term.termType === "Literal") return role === VALUE;
   if (role === VALUE && term.value.startsWith(NODE_PREFIX)) return true;
-  return role.iris.includes(term.value) || (role === SEVERITY && shapes.has(term));
+  return allowedAs(role, ontology).includes(term.value) || (role === SEVERITY && shapes.has(term));
 }
 
 type Place = [term: Term, role: Role];
@@ -111,21 +121,28 @@ function* strangersIn({ subject, predicate, object }: Quad, all: ShapesGraph, bu
     (all.has(term) && (all.targetsOf(term).length > 0 || all.quads.some((quad) => quad.object.equals(term))));
   for (const term of [subject, predicate, object]) {
     const namespace = term.termType === "NamedNode" ? namespaceOf(term.value)?.[1] : undefined;
-    if (namespace === undefined || term.value === namespace || ANY.iris.includes(term.value) || isShape(term)) continue;
+    // A shape may be annotated with any term of PROV-O.
+    if (namespace === undefined || namespace === PREFIXES.prov || term.value === namespace) continue;
+    if (BUILT_IN.names.has(term.value) || ANY.iris.includes(term.value) || isShape(term)) continue;
     const shapes = builtIn.subjects.filter(({ termType }) => termType === "NamedNode").map(({ value }) => value);
     yield [term, term === subject ? { ...ANY, iris: [...ANY.iris, ...shapes] } : ANY];
   }
 }
 
 /** What is wrong with the first such term, and the nearest term that would fit. A role gives the better advice. */
-export function unknownTermIn(quads: Quad[], all: ShapesGraph, builtIn: ShapesGraph): string | undefined {
+export function unknownTermIn(
+  quads: Quad[],
+  all: ShapesGraph,
+  builtIn: ShapesGraph,
+  ontology: Ontology = BUILT_IN,
+): string | undefined {
   for (const find of [placesOf, strangersIn]) {
     for (const quad of quads) {
-      const [term, role] = [...find(quad, all, builtIn)].find((place) => !fits(...place, all)) ?? [];
+      const [term, role] = [...find(quad, all, builtIn)].find((place) => !fits(...place, all, ontology)) ?? [];
       if (!term || !role) continue;
       return term.termType === "BlankNode"
-        ? `${written(quad.predicate.value)} needs a ${role.noun}`
-        : complaint(term, role);
+        ? `${written(quad.predicate.value, ontology)} needs a ${role.noun}`
+        : complaint(term, role, ontology);
     }
   }
   return undefined;

@@ -20,9 +20,11 @@ export const CORE = new Set([
   ...ANNOTATIONS,
   ...[...PATHS, ...SHAPE_VALUES, ...LISTS, ...NEED_PATH, ...SWITCHES, ...COUNTS],
   ...words(`class datatype nodeKind minExclusive minInclusive maxExclusive maxInclusive pattern flags equals disjoint
-    hasValue`),
+    hasValue sparql select prefixes`),
 ]);
-export const CORE_TYPES = words("Shape NodeShape PropertyShape PropertyGroup PrefixDeclaration Severity");
+export const CORE_TYPES = words(
+  "Shape NodeShape PropertyShape PropertyGroup PrefixDeclaration Severity SPARQLConstraint SPARQLSelectExecutable",
+);
 export const NODE_KINDS = words("IRI Literal BlankNode BlankNodeOrIRI BlankNodeOrLiteral IRIOrLiteral");
 export const SEVERITIES = words("Violation Warning Info");
 

@@ -98,7 +98,7 @@ export function toFinding(
   const severity = SEVERITIES[shaclName(result.severity.value) ?? ""] ?? "violation";
   const ownCode = all.objects(shape, `${PREFIXES.okg}code`)[0]?.value;
   const isBuiltIn = builtIn.has(shape);
-  const property = path ? describePath(path, all) : undefined;
+  const property = path ? describePath(path, all, projection.ontology) : undefined;
 
   const rule = isBuiltIn && ownCode ? RULES[ownCode] : undefined;
   if (rule && ownCode) {
