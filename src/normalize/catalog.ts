@@ -12,10 +12,10 @@ export class Catalog {
 
   /** A node is identified by its type, application and name, and a tool by its server too. */
   mention(type: NodeType, properties: NodeProperties): string {
-    const { application, name, description, provider, declared, synthetic, server } = properties;
+    const { application, name, description, provider, declared, declaredAs, synthetic, server } = properties;
     return ensure(
       this.ids,
-      JSON.stringify([type, application, name, description, provider, declared, synthetic, server]),
+      JSON.stringify([type, application, name, description, provider, declared, declaredAs, synthetic, server]),
       () => {
         const id = nodeId(type.toLowerCase(), keyOf(application, name, synthetic ? "synthetic" : server));
         this.structure.add(makeNode(type, id, properties));

@@ -8,7 +8,8 @@ import { endOf, type SpanEntry } from "./span-entry.ts";
 
 export interface Declarations {
   description: string | undefined;
-  agents: Set<string>;
+  /** Each with the name that it is declared by. */
+  agents: Map<string, string>;
   routes: [from: string, to: string][];
 }
 
@@ -69,5 +70,9 @@ export function declarationsOf(session: Session): Declarations | undefined {
     );
     return routesBetween(new Map(own), declaredRoutes);
   });
-  return { description: graphs[0]?.description, agents: new Set(agents.values()), routes };
+  return {
+    description: graphs[0]?.description,
+    agents: new Map([...agents].map(([name, agent]) => [agent, name])),
+    routes,
+  };
 }

@@ -118,14 +118,21 @@ class SessionWriter {
   }
 
   private mentionAgent(name: string, description?: string): string {
-    const declared = this.declarations?.agents.has(name) || undefined;
-    const agent = this.catalog.mention("Agent", { name, application: this.session.application, description, declared });
+    const listed = this.declarations?.agents.get(name);
+    const [declared, declaredAs] = [listed !== undefined || undefined, listed === name ? undefined : listed];
+    const agent = this.catalog.mention("Agent", {
+      name,
+      application: this.session.application,
+      description,
+      declared,
+      declaredAs,
+    });
     this.catalog.link("belongsToMAS", agent, this.mas);
     return agent;
   }
 
   private mentionDeclared({ agents, routes }: Declarations): void {
-    const ids = new Map([...agents].map((name) => [name, this.mentionAgent(name)]));
+    const ids = new Map([...agents.keys()].map((name) => [name, this.mentionAgent(name)]));
     for (const [from, to] of routes) this.catalog.link("declaresRoute", ids.get(from), ids.get(to));
   }
 
