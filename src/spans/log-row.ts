@@ -19,9 +19,16 @@ export function isLogRow(row: SpanRow): row is SpanRow & { Log: LogColumn } {
 
 export const DETAILS_EVENT = "gen_ai.client.inference.operation.details";
 
-export function isMessageEvent(name: unknown): boolean {
+export const EVALUATION_EVENT = "gen_ai.evaluation.result";
+
+/** Whether a record of that name holds messages, or the result of an evaluation. */
+export function isKeptEvent(name: unknown): boolean {
   if (typeof name !== "string") return false;
-  return name === DETAILS_EVENT || /^gen_ai\.((system|user|assistant|tool)\.message|choice)$/.test(name);
+  return (
+    name === DETAILS_EVENT ||
+    name === EVALUATION_EVENT ||
+    /^gen_ai\.((system|user|assistant|tool)\.message|choice)$/.test(name)
+  );
 }
 
 /** A record without a span has no id, an empty one, or zeros. */
@@ -39,7 +46,8 @@ function listsMessages(body: unknown): boolean {
 function nameIn(attributes: unknown): unknown {
   const at = (key: string): unknown => dig(attributes, key) ?? dig(attributes, ...key.split("."));
   const hasDetails = (at("gen_ai.input.messages") ?? at("gen_ai.output.messages")) !== undefined;
-  return at("event.name") ?? (hasDetails ? DETAILS_EVENT : undefined);
+  const hasResult = at("gen_ai.evaluation.name") !== undefined;
+  return at("event.name") ?? (hasDetails ? DETAILS_EVENT : hasResult ? EVALUATION_EVENT : undefined);
 }
 
 export interface LogParts {
@@ -89,7 +97,7 @@ export function makeLogRow({
 export function logRows(parts: LogParts): (() => SpanRow)[] {
   const { traceId, spanId, attributes, body } = parts;
   const name = parts.name || nameIn(attributes);
-  const isKept = namesSpan(traceId, spanId) && (isMessageEvent(name) || listsMessages(body));
+  const isKept = namesSpan(traceId, spanId) && (isKeptEvent(name) || listsMessages(body));
   return isKept ? [() => makeLogRow({ ...parts, name })] : [];
 }
 

@@ -1,6 +1,6 @@
 import { InputError } from "../../base/errors.ts";
 import { dig, isObject, type JsonObject } from "../../base/json.ts";
-import { isMessageEvent, makeLogRow, namesSpan } from "../log-row.ts";
+import { isKeptEvent, makeLogRow, namesSpan } from "../log-row.ts";
 import type { SpanRow } from "../row.ts";
 import type { Container } from "./container.ts";
 import { fromKeyValues } from "./otlp.ts";
@@ -30,7 +30,7 @@ function nameOf({ eventName, attributes }: JsonObject): unknown {
 function holdsMessages(log: JsonObject): boolean {
   const member = (map: unknown, key: string): unknown => valueAt(dig(map, "kvlistValue", "values"), key);
   const lists = (side: string): boolean => member(member(log.body, side), "messages") !== undefined;
-  return namesSpan(log.traceId, log.spanId) && (isMessageEvent(nameOf(log)) || lists("input") || lists("output"));
+  return namesSpan(log.traceId, log.spanId) && (isKeptEvent(nameOf(log)) || lists("input") || lists("output"));
 }
 
 function toRow(log: JsonObject, position: number): SpanRow {

@@ -2,12 +2,13 @@
  * Langfuse's observations become the spans that its SDKs send. One that another instrumentation sent has that span's
  * attributes in its metadata, and gets them back.
  */
+import { groupBy } from "../../../base/collections.ts";
 import { InputError } from "../../../base/errors.ts";
 import { isObject, type JsonObject, parseIfJson } from "../../../base/json.ts";
 import { makeRow } from "../../make-row.ts";
 import type { Attributes, SpanRow } from "../../row.ts";
 import type { Container } from "../container.ts";
-import { hasRoundedNumbers, Members, objectOf, toAttributes } from "./record.ts";
+import { hasRoundedNumbers, Members, objectOf, scoreEvent, toAttributes } from "./record.ts";
 
 const TYPES = /^(SPAN|GENERATION|EVENT|AGENT|TOOL|CHAIN|RETRIEVER|EVALUATOR|EMBEDDING|GUARDRAIL)$/;
 const SPAN_KEYS = ["spanId", "span_id", "parentId", "parent_id", "parentSpanId", "parent_span_id"];
@@ -48,6 +49,13 @@ function usageOf(observation: Members): JsonObject | undefined {
   return total ? { total } : undefined;
 }
 
+function costOf(observation: Members): JsonObject | undefined {
+  const details = objectOf(observation.value("costDetails", "cost_details"));
+  if (Object.keys(details).length > 0) return details;
+  const total = observation.value("totalCost", "total_cost", "calculatedTotalCost", "calculated_total_cost");
+  return total ? { total } : undefined;
+}
+
 /** Older LangChain integrations record a tool as a plain span. It shows by its result, or by failing in LangGraph's tool node. */
 function isLangChainTool(observation: Members, metadata: JsonObject): boolean {
   const name = observation.text("name") ?? "";
@@ -74,6 +82,7 @@ function attributesOf(observation: Members, metadata: JsonObject): Attributes {
     "model.parameters": observation.value("modelParameters", "model_parameters"),
     // Langfuse regroups the counts that it is sent, so the two records must not mix.
     usage_details: Object.keys(sent).some((key) => USAGE.test(key)) ? undefined : usageOf(observation),
+    cost_details: costOf(observation),
   };
   const own = {
     type,
@@ -88,7 +97,10 @@ function attributesOf(observation: Members, metadata: JsonObject): Attributes {
   };
 }
 
-function toRow(record: unknown, trace: Members, traceAttributes: Attributes): SpanRow {
+/** A trace's scores, by the observation that they are of. Those of the whole trace are under "". */
+type Scores = Map<unknown, JsonObject[]>;
+
+function toRow(record: unknown, trace: Members, traceAttributes: Attributes, scores: Scores = new Map()): SpanRow {
   const observation = new Members(record, "Langfuse observation");
   const metadata = objectOf(observation.value("metadata"));
   const scope = new Members(partOf(metadata, "scope"), "Langfuse scope");
@@ -113,7 +125,11 @@ function toRow(record: unknown, trace: Members, traceAttributes: Attributes): Sp
       ...attributesOf(observation, metadata),
       ...toAttributes({ "session.id": ofTrace("sessionId", "session_id"), "user.id": ofTrace("userId", "user_id") }),
     },
-    events: [],
+    events: [observation.text("id"), ...(parentSpanId === undefined ? [""] : [])]
+      .flatMap((id) => scores.get(id) ?? [])
+      .map(({ name, dataType, value, stringValue, comment }) =>
+        scoreEvent(name, dataType === "CATEGORICAL" ? (stringValue ?? value) : (value ?? stringValue), comment),
+      ),
     links: [],
   });
 }
@@ -139,7 +155,9 @@ function rowsOfTrace(record: JsonObject): (() => SpanRow)[] {
     ...ownMetadata(objectOf(trace.value("metadata")), "langfuse.trace.metadata."),
     ...toAttributes({ "langfuse.trace.name": trace.text("name") }),
   };
-  return observations.map((observation) => () => toRow(observation, trace, attributes));
+  const listed = trace.value("scores");
+  const scores = groupBy(Array.isArray(listed) ? listed.filter(isObject) : [], (score) => score.observationId ?? "");
+  return observations.map((observation) => () => toRow(observation, trace, attributes, scores));
 }
 
 /** A record is a trace with its observations, or one observation. */

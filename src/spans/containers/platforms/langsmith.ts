@@ -4,7 +4,7 @@ import { makeRow } from "../../make-row.ts";
 import type { SpanRow } from "../../row.ts";
 import { toNanos } from "../../time.ts";
 import type { Container } from "../container.ts";
-import { hasRoundedNumbers, Members, objectOf, toAttributes } from "./record.ts";
+import { hasRoundedNumbers, Members, objectOf, scoreEvent, toAttributes } from "./record.ts";
 
 const OPERATIONS = new Map([
   ["llm", "chat"],
@@ -42,6 +42,7 @@ function modelAttributes(run: Members, metadata: JsonObject, extra: JsonObject):
     "gen_ai.request.model": metadata.ls_model_name ?? parameters.model ?? parameters.model_name,
     "gen_ai.request.temperature": metadata.ls_temperature ?? parameters.temperature,
     "gen_ai.provider.name": metadata.ls_provider,
+    "gen_ai.usage.cost": run.value("total_cost"),
     ...toAttributes(usageOf(run), "gen_ai.usage."),
   };
 }
@@ -88,7 +89,9 @@ function toRow(record: unknown, place: Place): SpanRow {
         ...((type === "llm" || type === "embedding") && modelAttributes(run, metadata, extra)),
       }),
     },
-    events: [],
+    events: Object.entries(objectOf(run.value("feedback_stats"))).map(([key, stats]) =>
+      scoreEvent(key, objectOf(stats).avg),
+    ),
     links: [],
   });
 }

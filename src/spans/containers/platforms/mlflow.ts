@@ -1,12 +1,12 @@
 /** MLflow's traces, in versions 2 and 3 of its schema. Their spans are OpenTelemetry's, with every attribute's value as JSON. */
-import { ensure } from "../../../base/collections.ts";
+import { ensure, groupBy } from "../../../base/collections.ts";
 import { InputError } from "../../../base/errors.ts";
 import { dig, isObject, type JsonObject, parseIfJson } from "../../../base/json.ts";
 import { makeRow } from "../../make-row.ts";
 import type { Attributes, SpanRow } from "../../row.ts";
 import type { Container } from "../container.ts";
 import { toAttributes as fromPairs } from "../plain/attributes.ts";
-import { hasRoundedNumbers, Members, objectOf, toAttributes } from "./record.ts";
+import { hasRoundedNumbers, Members, objectOf, scoreEvent, toAttributes } from "./record.ts";
 
 /** Texts lose their quotes. Numbers, lists and objects stay JSON, as in any other span. */
 function decoded(value: unknown): unknown {
@@ -38,6 +38,17 @@ interface Trace {
   attributes: Attributes;
   /** The names that spans had before MLflow numbered them. */
   names: Map<string, string>;
+  /** By the span that they are of, in hex. Those of the whole trace are under "". */
+  assessments: Map<unknown, JsonObject[]>;
+}
+
+/** An assessment may also be an expectation, which has no feedback, or have been overridden. */
+function feedbackOn(spanId: string, isRoot: boolean, trace?: Trace): ReturnType<typeof scoreEvent>[] {
+  const hex = spanId.endsWith("=") ? Buffer.from(spanId, "base64").toString("hex") : spanId.replace(/^0x/, "");
+  return (isRoot ? [hex, ""] : [hex])
+    .flatMap((id) => trace?.assessments.get(id) ?? [])
+    .filter(({ feedback, valid }) => isObject(feedback) && valid !== false)
+    .map(({ assessment_name, feedback, rationale }) => scoreEvent(assessment_name, dig(feedback, "value"), rationale));
 }
 
 function toRow(record: unknown, trace?: Trace): SpanRow {
@@ -46,10 +57,11 @@ function toRow(record: unknown, trace?: Trace): SpanRow {
   const status = isObject(span.record.status) ? new Members(span.record.status, "MLflow span") : span;
   const parentSpanId = span.text("parent_span_id", "parent_id");
   const name = span.text("name") ?? span.missing("name");
+  const spanId = ids.text("span_id") ?? ids.missing("span_id");
   return makeRow({
     // Version 3.5.0 writes `tr-HEX` or `trace:/LOCATION/HEX`.
     traceId: (ids.text("trace_id") ?? ids.missing("trace_id")).replace(/^(tr-|trace:\/[^/]*\/(tr-)?)/, ""),
-    spanId: ids.text("span_id") ?? ids.missing("span_id"),
+    spanId,
     parentSpanId,
     name: trace?.names.get(name) ?? name,
     status: status.value("code", "status_code"),
@@ -58,7 +70,7 @@ function toRow(record: unknown, trace?: Trace): SpanRow {
     end: span.time("end_time_unix_nano", "end_time") || undefined,
     resource: {},
     attributes: { ...(parentSpanId === undefined && trace?.attributes), ...attributesOf(span) },
-    events: span.list("events").map(toEvent),
+    events: [...span.list("events").map(toEvent), ...feedbackOn(spanId, parentSpanId === undefined, trace)],
     links: [],
   });
 }
@@ -97,6 +109,10 @@ function rowsOfTrace(record: JsonObject): (() => SpanRow)[] {
     }),
     // The Python versions that write this tag no longer number spans.
     names: "mlflow.trace.spansLocation" in tags ? new Map() : namesBeforeNumbering(spans),
+    assessments: groupBy(
+      Array.isArray(info.assessments) ? info.assessments.filter(isObject) : [],
+      (each) => each.span_id ?? "",
+    ),
   };
   return spans.map((span) => () => toRow(span, trace));
 }

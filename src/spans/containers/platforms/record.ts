@@ -2,6 +2,7 @@
 import { InputError } from "../../../base/errors.ts";
 import { isObject, isShallow, type JsonObject, parseIfJson } from "../../../base/json.ts";
 import { MAX_NESTING, TOO_DEEP } from "../../../base/limits.ts";
+import { EVALUATION_EVENT } from "../../log-row.ts";
 import type { Attributes } from "../../row.ts";
 import { toNanos } from "../../time.ts";
 
@@ -75,6 +76,16 @@ export function toAttributes(values: JsonObject, prefix = ""): Attributes {
       return [prefix + key, typeof value === "object" ? JSON.stringify(value) : value];
     }),
   );
+}
+
+/** A platform's score as the event of the GenAI conventions. A value that is text is a label. */
+export function scoreEvent(
+  name: unknown,
+  value: unknown,
+  explanation?: unknown,
+): { name: string; attributes: Attributes } {
+  const result = { name, [typeof value === "string" ? "score.label" : "score.value"]: value, explanation };
+  return { name: EVALUATION_EVENT, attributes: toAttributes(result, "gen_ai.evaluation.") };
 }
 
 /** Whether `JSON.parse` has rounded a time in nanoseconds, or a long id among a tool's arguments. */
