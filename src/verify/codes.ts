@@ -1,10 +1,11 @@
 const NORMALIZE_AGAIN = "Normalize the spans again, or mend the program that changed the graph.";
+const GIVE_ONTOLOGY = "Give the ontology that defines the type, or mend the program that made the graph.";
 
 /** Every finding code, with what to do about it. */
 export const REMEDIES = {
   empty_graph: "Check that the export covers the run.",
-  unknown_node_type: NORMALIZE_AGAIN,
-  unknown_edge_type: NORMALIZE_AGAIN,
+  unknown_node_type: GIVE_ONTOLOGY,
+  unknown_edge_type: GIVE_ONTOLOGY,
   edge_domain: NORMALIZE_AGAIN,
   edge_range: NORMALIZE_AGAIN,
   orphaned_edge: NORMALIZE_AGAIN,
@@ -16,6 +17,8 @@ export const REMEDIES = {
   broken_trajectory: NORMALIZE_AGAIN,
   wrong_callee: NORMALIZE_AGAIN,
   total_below_parts: "Mend the instrumentation that recorded the counts, or the program that changed the graph.",
+  unknown_property: "Give the ontology that defines it, or mend the handler that sets it.",
+  property_domain: "Mend the handler that sets it, or the rdfs:domain in your ontology.",
 
   missing_value: NORMALIZE_AGAIN,
   missing_executes: NORMALIZE_AGAIN,

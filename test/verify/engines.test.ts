@@ -73,7 +73,6 @@ describe.each(["screen", "standard"])("a user's shapes, by the %s route,", (engi
   });
 
   test.each([
-    ['ex:A sh:targetClass mas:Tool ; sh:sparql [ sh:select "SELECT $this {}" ] .', /sh:sparql/],
     ["ex:C a sh:ConstraintComponent . ex:A sh:targetClass mas:Tool .", /sh:ConstraintComponent/],
     ["ex:O <http://www.w3.org/2002/07/owl#imports> ex:other .", /owl:imports/],
     ["ex:A sh:targetClass mas:Tool ; sh:property [ sh:path mas:name ; sh:mincount 1 ] .", /sh:mincount/],

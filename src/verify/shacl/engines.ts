@@ -3,9 +3,10 @@ import { causeOf, ShapesError } from "../../base/errors.ts";
 import { jsonLdOf } from "../../rdf/json-ld.ts";
 import type { Projection } from "../../rdf/projection.ts";
 import { viewOf } from "../../rdf/view.ts";
+import type { Result } from "./result.ts";
 import { screen } from "./screen.ts";
 import type { ShapesGraph } from "./shapes-graph.ts";
-import { nodeCheckerFor, type Result, validatorFor } from "./validator.ts";
+import { nodeCheckerFor, validatorFor } from "./validator.ts";
 
 export type Engine = (shapes: ShapesGraph, projection: Projection) => Promise<Result[]>;
 
@@ -41,8 +42,9 @@ export type EngineName = keyof typeof ENGINES;
 
 export async function validate(engine: EngineName, shapes: ShapesGraph, projection: Projection): Promise<Result[]> {
   try {
-    return await ENGINES[engine](shapes, projection);
+    return (await ENGINES[engine](shapes, projection)).concat(shapes.runSparql?.(projection) ?? []);
   } catch (error) {
+    if (error instanceof ShapesError) throw error;
     throw new ShapesError(`the shapes cannot be run: ${causeOf(error)}`, { cause: error });
   }
 }

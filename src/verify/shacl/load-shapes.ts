@@ -6,7 +6,7 @@ import { pathOf } from "../../base/source.ts";
 import { BUILT_IN, type Ontology } from "../../graph/ontology.ts";
 import { isSessionLocal } from "./locality.ts";
 import { SHAPE_TRIPLES } from "./shapes.generated.ts";
-import { ShapesGraph } from "./shapes-graph.ts";
+import { SH, type ShapesFile, ShapesGraph } from "./shapes-graph.ts";
 
 /** The path or URL of a Turtle file, or Turtle text. */
 export type ShapesSource = string | URL;
@@ -37,11 +37,12 @@ export async function readShapes(source: ShapesSource): Promise<string> {
   return isText(source) ? source : readFile(source, "utf8");
 }
 
-async function parse(source: ShapesSource): Promise<{ name: string; quads: Quad[] }> {
+async function parse(source: ShapesSource): Promise<ShapesFile> {
   const name = isText(source) ? "shapes" : pathOf(source);
   try {
     const { Parser } = await import("n3");
-    return { name, quads: new Parser({ format: "Turtle" }).parse(await readShapes(source)) };
+    const text = await readShapes(source);
+    return { name, text, quads: new Parser({ format: "Turtle" }).parse(text) };
   } catch (error) {
     const line = (error as { context?: { line?: number } }).context?.line;
     throw new ShapesError(
@@ -58,5 +59,8 @@ export async function loadShapes(sources: ShapesSource[], ontology: Ontology = B
   const all = new ShapesGraph(builtIn.quads.concat(files.flatMap((file) => file.quads)));
   const { assertRunnable } = await import("./runnable.ts");
   assertRunnable(files, all, builtIn, ontology);
-  return { all, builtIn, sessionLocal: files.every(({ quads }) => isSessionLocal(quads, ontology)) };
+  if (all.quads.some(({ predicate }) => [`${SH}sparql`, `${SH}select`].includes(predicate.value)))
+    all.runSparql = (await import("./sparql/run.ts")).sparqlRunnerFor(files, all, ontology);
+  // A query can join any two nodes by a value, and count over all of them.
+  return { all, builtIn, sessionLocal: !all.runSparql && files.every(({ quads }) => isSessionLocal(quads, ontology)) };
 }

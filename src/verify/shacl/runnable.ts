@@ -6,12 +6,14 @@ import { printable } from "../../base/text.ts";
 import type { Ontology } from "../../graph/ontology.ts";
 import { termKey } from "../../rdf/projection.ts";
 import { DATATYPES, NODE_PREFIX, PREFIXES, RDF_TYPE } from "../../rdf/terms.ts";
-import { SH, type ShapesGraph, shaclName } from "./shapes-graph.ts";
+import { lineOf } from "./lines.ts";
+import { OWL_IMPORTS, SH, type ShapesFile, type ShapesGraph, shaclName } from "./shapes-graph.ts";
 import { compilePattern } from "./strings.ts";
 import { unknownTermIn } from "./unknown-terms.ts";
 import { BEYOND_CORE, COUNTS, LISTS, NEED_PATH, PATHS, SHAPE_LISTS, SHAPE_VALUES, SWITCHES } from "./vocabulary.ts";
 
-const OWL_IMPORTS = "http://www.w3.org/2002/07/owl#imports";
+/** The part of SHACL-SPARQL that is run. */
+const SPARQL = /^(sparql|select|prefixes|SPARQLConstraint|SPARQLSelectExecutable)$/;
 
 function patternProblem(pattern: Term, flags: Term | undefined): string | undefined {
   try {
@@ -22,11 +24,13 @@ function patternProblem(pattern: Term, flags: Term | undefined): string | undefi
   }
 }
 
-function extensionIn({ predicate, object }: Quad): string | undefined {
-  if (predicate.value === OWL_IMPORTS) return "owl:imports is not followed; pass each shapes file yourself";
-  const extension = shaclName((predicate.value === RDF_TYPE ? object : predicate).value) ?? "";
-  if (!BEYOND_CORE.test(extension)) return undefined;
-  return `sh:${/^(select|ask|prefixes)$/.test(extension) ? "sparql" : extension} is not part of SHACL Core, and cannot be run`;
+function extensionIn({ predicate, object }: Quad, graph: ShapesGraph): [term: Term, problem: string][] {
+  if (predicate.value === OWL_IMPORTS && !graph.has(object))
+    return [[object, "owl:imports is not followed; pass each shapes file yourself"]];
+  const term = predicate.value === RDF_TYPE ? object : predicate;
+  const extension = shaclName(term.value) ?? "";
+  if (!BEYOND_CORE.test(extension) || SPARQL.test(extension)) return [];
+  return [[term, `sh:${extension} cannot be run; beyond SHACL Core, only sh:sparql with sh:select can`]];
 }
 
 function problemOf({ subject, predicate, object }: Quad, graph: ShapesGraph): string | undefined {
@@ -68,17 +72,13 @@ function refersToItself(term: Term, graph: ShapesGraph, open: Set<string>, clear
   return found;
 }
 
-export function assertRunnable(
-  files: { name: string; quads: Quad[] }[],
-  all: ShapesGraph,
-  builtIn: ShapesGraph,
-  ontology: Ontology,
-): void {
+export function assertRunnable(files: ShapesFile[], all: ShapesGraph, builtIn: ShapesGraph, ontology: Ontology): void {
   const cleared = new Set<string>();
   const isRecursive = ({ subject }: Quad): boolean => refersToItself(subject, all, new Set(), cleared);
-  for (const { name, quads } of files) {
+  for (const { name, text, quads } of files) {
+    const [term, extension] = quads.flatMap((quad) => extensionIn(quad, all))[0] ?? [];
+    if (term) throw new ShapesError(printable(`${name}:${lineOf(text, term) ?? 1}: ${extension}`));
     const problem =
-      quads.map(extensionIn).find(Boolean) ??
       unknownTermIn(quads, all, builtIn, ontology) ??
       quads.map((quad) => problemOf(quad, all)).find(Boolean) ??
       (quads.some(isRecursive) ? "a shape refers to itself, which SHACL leaves undefined" : undefined);

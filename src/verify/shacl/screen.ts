@@ -55,7 +55,7 @@ class Screen {
   private constraintsOf(shape: Term): [string, Term][] {
     return this.shapes.isDeactivated(shape)
       ? []
-      : this.shapes.parameters(shape).filter(([name]) => !ANNOTATIONS.has(name));
+      : this.shapes.parameters(shape).filter(([name]) => !ANNOTATIONS.has(name) && name !== "sparql");
   }
 
   private readonly compile = (shape: Term): Clears =>
@@ -97,7 +97,7 @@ class Screen {
 }
 
 /** The focus nodes of a target other than a class. */
-function focusTerms({ kind, term }: Target, view: DatasetCore): Term[] {
+export function focusTerms({ kind, term }: Target, view: DatasetCore): Term[] {
   if (kind === "targetNode") return [term];
   return [...view.match(null, term)].map((quad) => (kind === "targetSubjectsOf" ? quad.subject : quad.object));
 }

@@ -1,11 +1,20 @@
 import type { Quad, Term } from "@rdfjs/types";
 import { append, ensure } from "../../base/collections.ts";
-import { termKey } from "../../rdf/projection.ts";
+import { type Projection, termKey } from "../../rdf/projection.ts";
 import { PREFIXES, RDF_TYPE, SUBCLASS_OF } from "../../rdf/terms.ts";
+import type { Result } from "./result.ts";
 
 export const SH = "http://www.w3.org/ns/shacl#";
 
+export const OWL_IMPORTS = "http://www.w3.org/2002/07/owl#imports";
+
 export const TARGETS = ["targetClass", "targetNode", "targetSubjectsOf", "targetObjectsOf"] as const;
+
+export interface ShapesFile {
+  name: string;
+  text: string;
+  quads: Quad[];
+}
 
 export interface Target {
   kind: (typeof TARGETS)[number];
@@ -30,6 +39,8 @@ export class ShapesGraph {
   readonly quads: readonly Quad[];
   /** Each target of an active shape. */
   readonly targets: (Target & { shape: Term })[];
+  /** Runs the `sh:sparql` constraints, where there are any. */
+  runSparql?: (projection: Projection) => Result[];
   private readonly bySubject = new Map<string, Subject>();
   /** The same by the very terms of the triples, which spares making a key. */
   private readonly byTerm = new Map<Term, Subject | undefined>();

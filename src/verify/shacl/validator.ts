@@ -3,19 +3,10 @@ import factory from "@rdfjs/data-model";
 import type { DatasetCore, Term } from "@rdfjs/types";
 import type SHACLValidator from "rdf-validate-shacl";
 import { ensure } from "../../base/collections.ts";
+import type { Result } from "./result.ts";
 import type { Doubt } from "./screen.ts";
 import { SH, type ShapesGraph } from "./shapes-graph.ts";
 import { compilePattern, lengthOf } from "./strings.ts";
-
-/** One `sh:ValidationResult`. */
-export interface Result {
-  focusNode: Term;
-  sourceShape: Term;
-  sourceConstraintComponent: Term;
-  severity: Term;
-  path: Term | null;
-  value: Term | null;
-}
 
 /** Whether one value meets a constraint, whose parameters go by name. */
 type Holds = (value: Term, parameter: (name: string) => Term | undefined) => boolean;
@@ -37,8 +28,10 @@ function corrections(validator: SHACLValidator, shapes: ShapesGraph): Record<str
 export async function validatorFor(shapes: ShapesGraph, more: Record<string, Holds> = {}): Promise<SHACLValidator> {
   const { default: Validator } = await import("rdf-validate-shacl");
   const { default: Components } = await import("rdf-validate-shacl/src/shapes-graph.js");
+  // The library throws on sh:sparql, which is run apart.
+  const core = shapes.quads.filter(({ predicate }) => predicate.value !== `${SH}sparql`);
   // By default the library stops reporting on a node that it has checked 50 times.
-  const validator = new Validator(shapes.quads as unknown as DatasetCore, { maxNodeChecks: 0 } as object);
+  const validator = new Validator(core as unknown as DatasetCore, { maxNodeChecks: 0 } as object);
   for (const [component, holds] of Object.entries({ ...corrections(validator, shapes), ...more })) {
     validator.validators.set(factory.namedNode(`${SH}${component}ConstraintComponent`), {
       validate: (_context, _focus, value, constraint) =>

@@ -8,8 +8,9 @@ import type { FindingWriter } from "../findings.ts";
 import type { Finding } from "../report.ts";
 import type { Shapes } from "./load-shapes.ts";
 import { describePath, localName } from "./paths.ts";
-import { type ShapesGraph, shaclName } from "./shapes-graph.ts";
-import type { Result } from "./validator.ts";
+import type { Result } from "./result.ts";
+import { SH, type ShapesGraph, shaclName } from "./shapes-graph.ts";
+import { messageOf } from "./sparql/message.ts";
 
 interface Rule {
   /** What is said of the node. */
@@ -87,7 +88,7 @@ export function toFinding(
   projection: Projection,
   writer: FindingWriter,
 ): Finding {
-  const { focusNode, sourceShape: shape, path, value } = result;
+  const { focusNode, sourceShape: shape, path, value, sparql } = result;
   const position = projection.positionOf(focusNode);
   const subject =
     position !== undefined
@@ -96,8 +97,10 @@ export function toFinding(
         ? "a value"
         : quoted(localName(focusNode));
   const severity = SEVERITIES[shaclName(result.severity.value) ?? ""] ?? "violation";
-  const ownCode = all.objects(shape, `${PREFIXES.okg}code`)[0]?.value;
-  const isBuiltIn = builtIn.has(shape);
+  const ownValue = (predicate: string): string | undefined =>
+    ((sparql && all.objects(sparql.constraint, predicate)[0]) ?? all.objects(shape, predicate)[0])?.value;
+  const ownCode = ownValue(`${PREFIXES.okg}code`);
+  const isBuiltIn = !sparql && builtIn.has(shape);
   const property = path ? describePath(path, all, projection.ontology) : undefined;
 
   const rule = isBuiltIn && ownCode ? RULES[ownCode] : undefined;
@@ -114,12 +117,13 @@ export function toFinding(
     });
   }
 
-  const constraint = constraintOf(result.sourceConstraintComponent);
+  const constraint = sparql ? "sparql" : constraintOf(result.sourceConstraintComponent);
   const [code, wording] = CONSTRAINTS[constraint] ?? [];
   const parameter = all.one(shape, constraint);
   const shown = parameter?.termType === "NamedNode" ? localName(parameter) : (parameter?.value ?? "");
   const says = wording?.(property ?? "value", shown) ?? `breaks sh:${constraint}${property ? ` on ${property}` : ""}`;
-  const message = all.one(shape, "message")?.value;
+  const template = ownValue(`${SH}message`);
+  const message = sparql ? messageOf(sparql.bindings, template, projection, writer) : template;
   const text = message ? `${subject}: ${message}` : `${subject} ${says}${isBuiltIn ? "" : shapeName(shape, all)}`;
   return writer.finding(ownCode ?? ((isBuiltIn && code) || "custom_shape"), position, printable(text), {
     severity,
