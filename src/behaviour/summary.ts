@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { compareText, ensure, sortedValues } from "../base/collections.ts";
 import { labelOf } from "../base/text.ts";
+import type { Pricing } from "./cost/pricing.ts";
+import { CostSum, type CostTotal, costTotalSchema, totalCost } from "./cost/total.ts";
 import { type CallKind, numberIn, parallelGroups, type RunSession, textIn } from "./run.ts";
 import { addLink, type CountedLink, LINK_KINDS, type Link, topology } from "./topology.ts";
 import { type TokenTotals, tokenTotals } from "./totals.ts";
@@ -18,7 +20,8 @@ const schema = z.object({
   tokens: z.object({ input: count, output: count, total: count, measuredCalls: count, unmeasuredCalls: count }),
   tallies: z.array(z.object({ ...callee, calls: count, failed: count, interrupted: count })),
   failures: z.array(z.object({ ...callee, errorType: text.optional(), spanId: text, start: count })),
-  links: z.array(z.object({ kind: z.enum(LINK_KINDS), from: text, to: text, count })),
+  links: z.array(z.object({ kind: z.enum(LINK_KINDS), from: text, to: text, count, inferred: count.optional() })),
+  cost: z.lazy(costTotalSchema).optional(),
 });
 
 /** A summary as JSON. It holds no recorded text. */
@@ -41,6 +44,13 @@ export class Summary {
   readonly tokens: TokenTotals = tokenTotals([]);
   private readonly byCallee = new Map<string, Tally>();
   private readonly linksByKey = new Map<string, CountedLink>();
+  private readonly pricing: Pricing | undefined;
+  private costSum: CostSum | undefined;
+
+  /** Without `pricing`, `add` leaves cost aside. */
+  constructor(pricing?: Pricing) {
+    this.pricing = pricing;
+  }
 
   add(all: RunSession[]): void {
     const [sessions, calls] = [all.filter(({ node }) => node.id !== ""), all.flatMap((session) => session.calls)];
@@ -66,6 +76,7 @@ export class Summary {
         start: numberIn(node.startTime) ?? 0,
       })),
       links: topology(calls),
+      cost: this.pricing && totalCost(calls, this.pricing),
     });
   }
 
@@ -88,13 +99,21 @@ export class Summary {
     this.failures = failures
       .sort((a, b) => a.start - b.start || compareText(a.spanId, b.spanId))
       .slice(0, MAX_FAILURES);
-    for (const link of data.links) addLink(this.linksByKey, link, link.count);
+    for (const link of data.links) addLink(this.linksByKey, link, link.count, link.inferred);
+    if (!data.cost) return;
+    this.costSum ??= new CostSum();
+    this.costSum.add(data.cost);
   }
 
   toData(): SummaryData {
     const { sessions, sessionId, parallelGroups, tokens, failures } = this;
     const [applications, tallies, links] = [[...this.applications], this.tallies(), this.links()];
-    return { sessions, sessionId, applications, parallelGroups, tokens, tallies, failures, links };
+    return { sessions, sessionId, applications, parallelGroups, tokens, tallies, failures, links, cost: this.cost() };
+  }
+
+  /** Undefined where nothing was priced. */
+  cost(): CostTotal | undefined {
+    return this.costSum?.total();
   }
 
   /** The most called first. */

@@ -1,4 +1,5 @@
 import { ensure, sortedValues } from "../base/collections.ts";
+import { figure } from "../base/text.ts";
 import { CLOCK_STEP, roundedStarts } from "./clock.ts";
 import type { CallKind, RunCall, RunSession } from "./run.ts";
 import { intervalOf } from "./stages.ts";
@@ -40,10 +41,22 @@ export function ownerLink(owner: string | undefined, callKind: CallKind, to: str
 
 export interface CountedLink extends Link {
   count: number;
+  /** Of handoffs: how many of them no span states, so that they rest on the order of the agent calls. */
+  inferred?: number;
 }
 
-export function addLink(counts: Map<string, CountedLink>, link: Link | undefined, count = 1): void {
-  if (link) ensure(counts, linkKey(link), () => ({ ...link, count: 0 })).count += count;
+/** "inferred" or "2 of 5 inferred". Empty where spans state every one. */
+export function inferredText({ count, inferred }: Partial<CountedLink>): string {
+  if (!inferred) return "";
+  return count === undefined || inferred >= count ? "inferred" : `${figure(inferred)} of ${figure(count)} inferred`;
+}
+
+export function addLink(counts: Map<string, CountedLink>, link: Link | undefined, count = 1, inferred = 0): void {
+  if (!link) return;
+  const { kind, from, to } = link;
+  const counted = ensure(counts, linkKey(link), (): CountedLink => ({ kind, from, to, count: 0 }));
+  counted.count += count;
+  if (inferred > 0) counted.inferred = (counted.inferred ?? 0) + inferred;
 }
 
 /** Who delegates and hands off to whom, and which agent calls what: each link once, in a fixed order. */
@@ -51,7 +64,8 @@ export function topology(calls: RunCall[]): CountedLink[] {
   const links = new Map<string, CountedLink>();
   for (const { kind, name, owner, takesOverFrom } of calls) {
     addLink(links, ownerLink(owner?.name, kind, name));
-    for (const { sender } of takesOverFrom) addLink(links, { kind: "hands_off", from: sender.name, to: name });
+    for (const { sender, stated } of takesOverFrom)
+      addLink(links, { kind: "hands_off", from: sender.name, to: name }, 1, Number(!stated));
   }
   return sortedValues(links);
 }

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Command } from "commander";
 import { causeOf, InputError, OptionsError } from "../base/errors.ts";
+import type { CostOptions } from "../behaviour/cost/index.ts";
 import type { EvaluateOptions, Evaluation } from "../evaluate/score/evaluate.ts";
 import type { StepTrace } from "../spans/step-trace.ts";
 import { type InputFlags, readWith } from "./input.ts";
@@ -10,7 +11,7 @@ import { blocksFormatOption, parseNumber, withInputOptions } from "./options.ts"
 
 export const RUN_HELP = "a run: its folder, or a file of spans or step traces";
 
-export interface ScoringFlags extends InputFlags {
+export interface ScoringFlags extends InputFlags, CostOptions {
   gold: string;
   tasks?: string;
   lambda?: number;
@@ -76,6 +77,7 @@ export async function scorer(flags: ScoringFlags): Promise<(run: string) => Prom
   const options = {
     tasks,
     lambda: flags.lambda,
+    prices: flags.prices,
     classify: await importFunction<EvaluateOptions["classify"]>(flags.classifier),
   };
   return (run) => withRun(run, flags, async (traces) => [await evaluateRun(traces, gold, options), traces]);

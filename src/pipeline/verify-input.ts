@@ -1,6 +1,7 @@
 /** Verifies an input of any size a few sessions at a time, whole or one shard of it. */
 
 import { OptionsError } from "../base/errors.ts";
+import type { CostOptions, CostTotal } from "../behaviour/cost/index.ts";
 import { Summary, type SummaryData } from "../behaviour/summary.ts";
 import { keyOf } from "../graph/ids.ts";
 import type { Coverage } from "../normalize/coverage.ts";
@@ -34,6 +35,7 @@ export interface ShardNote extends Shard {
 }
 
 export interface ShardReport extends VerifyReport {
+  cost?: CostTotal;
   coverage: Coverage;
   shard: ShardNote;
 }
@@ -48,7 +50,7 @@ export function assertShardable({ sessionLocal }: Shapes): void {
 /** `see` gets each part with its report, and so keeps the work on one thread. */
 export async function verifyInput(
   origins: Origins,
-  options: ReduceOptions,
+  { prices, ...options }: ReduceOptions & CostOptions,
   settings: VerifyOptions,
   see?: VerifyArguments["see"],
 ): Promise<Verification> {
@@ -62,7 +64,7 @@ export async function verifyInput(
     origins,
     { ...options, content, threads: see ? 1 : options.threads, asOnePart: !shapes.sessionLocal },
     "verify",
-    { ...settings, see },
+    { ...settings, see, prices },
     { loaded: shapes },
   );
   const summary = new Summary();
@@ -79,7 +81,7 @@ export async function verifyInput(
   ]);
   const { sessionKeys, caseKey, scoreKey, keep, handlers } = options;
   const job = keyOf(
-    JSON.stringify([identity, sessionKeys, caseKey, scoreKey, strict, terms, keep, toPortable(handlers)]),
+    JSON.stringify([identity, sessionKeys, caseKey, scoreKey, strict, terms, keep, toPortable(handlers), prices]),
   );
   return {
     ...verification,

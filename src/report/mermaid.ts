@@ -1,11 +1,13 @@
 import { ensure } from "../base/collections.ts";
 import { figure, shown } from "../base/text.ts";
 import { checkedSessions } from "../behaviour/read-sessions.ts";
-import { LINK_TARGETS, type Link, topology } from "../behaviour/topology.ts";
+import { inferredText, LINK_TARGETS, type Link, topology } from "../behaviour/topology.ts";
 import type { AnyKg } from "../graph/types.ts";
 
 export interface DrawnLink extends Link {
   count?: number;
+  /** How many of these handoffs no span states. */
+  inferred?: number;
   change?: "added" | "removed";
 }
 
@@ -35,8 +37,9 @@ export function flowchart(links: DrawnLink[], alone: [kind: keyof typeof SHAPES,
       nodes.push(id + SHAPES[kind].join(label(name)));
       return id;
     });
-  const edges = links.map(({ kind, from, to, count, change }) => {
-    const words = [LINK_WORDS[kind], count && `×${figure(count)}`, change && `(${change})`].filter(Boolean).join(" ");
+  const edges = links.map(({ kind, from, to, count, inferred, change }) => {
+    const notes = [inferredText({ count, inferred }), change].filter(Boolean).join(", ");
+    const words = [LINK_WORDS[kind], count && `×${figure(count)}`, notes && `(${notes})`].filter(Boolean).join(" ");
     return `${node("agent", from)} ${change ? ARROWS[change] : "-->"}${words && `|"${words}"|`} ${node(LINK_TARGETS[kind], to)}`;
   });
   for (const [kind, name] of alone) node(kind, name);

@@ -1,7 +1,8 @@
 import { counted, figure, shown } from "../base/text.ts";
+import { costText } from "../behaviour/cost/wording.ts";
 import type { CallKind } from "../behaviour/run.ts";
 import type { Failure, Summary, Tally } from "../behaviour/summary.ts";
-import type { Link } from "../behaviour/topology.ts";
+import { type CountedLink, inferredText, type Link } from "../behaviour/topology.ts";
 import type { Coverage } from "../normalize/coverage.ts";
 import { labelled, shortened } from "./lines.ts";
 
@@ -16,14 +17,19 @@ function failureText({ kind, name, errorType, spanId }: Failure): string {
   return `${kind} ${shown(name)}${errorType ? `: ${shown(errorType)}` : ""}, span ${shown(spanId)}`;
 }
 
+function linkText(link: CountedLink): string {
+  const inferred = inferredText(link);
+  return `${shown(link.from)} → ${shown(link.to)}${inferred && ` (${inferred})`}`;
+}
+
 /** What ran. */
 export function runLines(summary: Summary): string[] {
   const { sessions, calls, parallelGroups, failedCalls, tokens } = summary;
   const applications = shortened([...summary.applications].map(shown).sort(), 3);
   const subject = sessions === 1 ? `Session ${shown(summary.sessionId)}` : counted(sessions, "session");
   const byUse = (kind: CallKind): string[] => shortened(summary.tallies(kind).map(tallyText));
-  const arrows = (kind: Link["kind"]): string[] =>
-    shortened(summary.links(kind).map(({ from, to }) => `${shown(from)} → ${shown(to)}`));
+  const arrows = (kind: Link["kind"]): string[] => shortened(summary.links(kind).map(linkText));
+  const cost = summary.cost();
   return [
     `${subject}${applications.length > 0 ? ` of ${applications.join(", ")}` : ""}: ${counted(calls, "call")}`,
     ...labelled("agents", byUse("agent")),
@@ -36,6 +42,7 @@ export function runLines(summary: Summary): string[] {
     ...labelled("tokens", [
       tokens.measuredCalls > 0 ? `${figure(tokens.input)} in, ${figure(tokens.output)} out` : "not recorded",
     ]),
+    ...labelled("cost", cost ? [costText(cost)] : []),
     ...labelled(
       "failures",
       failedCalls > 0 ? shortened(summary.failures.map(failureText), undefined, failedCalls) : ["none"],

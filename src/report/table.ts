@@ -51,7 +51,7 @@ function cellText(cell: Cell, markdown: boolean): string {
 /** Columns of figures are aligned to the right. */
 export function tableText(rows: string[][]): string {
   const align = (rows[0] ?? []).map((_, at) =>
-    rows.slice(1).every((row) => /^([+-]?[\d,.]+%?|–)$/.test(row[at] ?? "")) ? "r" : "",
+    rows.slice(1).every((row) => /^([+-]?\$?[\d,.]+%?|–)$/.test(row[at] ?? "")) ? "r" : "",
   );
   return markdownTable(rows, { align });
 }

@@ -42,6 +42,6 @@ export function verifySheet({
       ...clean.map(([name]): Entry => ({ name, status: "passed", messages: [], minor: true })),
     ],
     verdict: `${report.ok ? "PASSED" : "FAILED"}: ${counted(count("violation"), "violation")}, ${counted(count("warning"), "warning")}${why}${shard ? ` in shard ${shard.index}/${shard.count}` : ""}`,
-    result: { ...report, coverage, shard },
+    result: { ...report, cost: summary?.cost(), coverage, shard },
   };
 }

@@ -25,6 +25,28 @@ export interface Step {
   [key: string]: unknown;
 }
 
+/** The usage of some calls of one model. It holds no price, so a stored trace is priced when it is scored. */
+export interface TraceUsage {
+  /** The model that answered, or else the one that was asked for. */
+  model?: string;
+  /** Where it is not `model`. */
+  request_model?: string;
+  provider?: string;
+  /** One by default. */
+  calls?: number;
+  /** Cached tokens included. */
+  input_tokens?: number;
+  output_tokens?: number;
+  cache_read_tokens?: number;
+  cache_write_tokens?: number;
+  /** Each prompt is longer than this many tokens, which may put it in a more expensive tier. */
+  prompts_over?: number;
+  /** In US dollars, where the calls record it. */
+  recorded_cost?: number;
+  /** The calls failed or paused, and record no usage. */
+  failed?: boolean;
+}
+
 /** Missing data is `null`. Further keys are kept. */
 export interface StepTrace {
   run_id: string | null;
@@ -40,6 +62,7 @@ export interface StepTrace {
   failure_reason?: string | null;
   input_tokens?: number | null;
   output_tokens?: number | null;
+  model_usage?: TraceUsage[] | null;
   /** Of a diagnosis task: whether the agent's repair passed. */
   fixed?: boolean | null;
   [key: string]: unknown;
@@ -82,6 +105,23 @@ export const answerSchema: z.ZodType<StepTrace["final_answer"]> = z.union([z.nul
     input === undefined ? "received undefined" : "expected text, null, or a table with columns and rows",
 });
 
+const amount = z.number().nonnegative();
+const usageSchema = z
+  .object({
+    model: name,
+    request_model: name,
+    provider: name,
+    calls: z.int().positive(),
+    input_tokens: amount,
+    output_tokens: amount,
+    cache_read_tokens: amount,
+    cache_write_tokens: amount,
+    prompts_over: amount,
+    recorded_cost: amount,
+    failed: z.boolean(),
+  })
+  .partial();
+
 export const traceSchema: z.ZodType<StepTrace> = z
   .object({
     run_id: text,
@@ -104,6 +144,7 @@ export const traceSchema: z.ZodType<StepTrace> = z
     failure_reason: text.optional(),
     input_tokens: z.int().nonnegative().nullish(),
     output_tokens: z.int().nonnegative().nullish(),
+    model_usage: z.array(usageSchema).nullish(),
     fixed: z.boolean().nullish(),
   })
   .catchall(data.optional());

@@ -1,5 +1,5 @@
 /** What each call is billed for. No price enters here. */
-import { groupBy, increment } from "../../base/collections.ts";
+import { groupBy } from "../../base/collections.ts";
 import { numberIn, type RunCall, textIn } from "../run.ts";
 import type { ModelNames } from "./prices.ts";
 
@@ -34,24 +34,32 @@ function hasUsage({ node }: RunCall): boolean {
   return Boolean(node.promptTokenCount || node.completionTokenCount || node.totalTokenCount);
 }
 
-/** Undefined unless the counts are complete and agree with each other. */
+/** Undefined unless all four are counts, and agree with each other. */
+export function wholeTokens(
+  ...counts: [input: unknown, output: unknown, cacheRead: unknown, cacheWrite: unknown]
+): Tokens | undefined {
+  const [input, output, cacheRead, cacheWrite] = counts.map(amountIn);
+  if (!input || output === undefined || cacheRead === undefined || cacheWrite === undefined) return undefined;
+  return cacheRead + cacheWrite > input ? undefined : { input, output, cacheRead, cacheWrite };
+}
+
 function tokensOf({ kind, node }: RunCall): Tokens | undefined {
   // An embedding has no output, and often records only a total.
   const isInputOnly = kind === "processing" && !node.completionTokenCount;
-  const input = amountIn(node.promptTokenCount ?? (isInputOnly ? node.totalTokenCount : undefined));
-  const output = isInputOnly ? 0 : amountIn(node.completionTokenCount);
-  const [cacheRead, cacheWrite] = [amountIn(node.cacheReadTokenCount ?? 0), amountIn(node.cacheWriteTokenCount ?? 0)];
-  if (!input || output === undefined || cacheRead === undefined || cacheWrite === undefined) return undefined;
-  return cacheRead + cacheWrite > input ? undefined : { input, output, cacheRead, cacheWrite };
+  return wholeTokens(
+    node.promptTokenCount ?? (isInputOnly ? node.totalTokenCount : undefined),
+    isInputOnly ? 0 : node.completionTokenCount,
+    node.cacheReadTokenCount ?? 0,
+    node.cacheWriteTokenCount ?? 0,
+  );
 }
 
 /** What a call's own node says. Undefined for a call that uses no model and records no cost. */
 export function chargeOf(call: RunCall): Charge | undefined {
   const { kind, name, node } = call;
   if (kind === "tool") return undefined;
-  const [dollars, measured] = [amountIn(node.recordedCost), hasUsage(call)];
-  // A zero beside no usage is what an instrumentation writes for a stream that it never saw.
-  const recorded = dollars || (measured && kind !== "agent") ? dollars : undefined;
+  // Instrumentations write a zero where they know no price.
+  const [recorded, measured] = [amountIn(node.recordedCost) || undefined, hasUsage(call)];
   const responseModel = textIn(node.responseModel);
   const isNamed = kind === "model" && responseModel === undefined && node.modelUnrecorded !== true;
   const requestModel = textIn(node.requestModel) ?? (isNamed ? name : undefined);
@@ -83,50 +91,32 @@ function joinAgentUsage(charges: Charge[]): Charge[] {
   const joined = new Set<Charge>();
   for (const charge of charges) {
     const calls = (charge.tokens && unmeasured.get(charge.call)) || [];
+    const unpaid = calls.filter(({ recorded }) => recorded === undefined);
     if (calls.length === 0) continue;
-    // Their recorded costs already pay for these tokens.
-    if (calls.every(({ recorded }) => recorded !== undefined)) {
+    if (unpaid.length === 0) {
+      // Their recorded costs already pay for these tokens.
       charge.tokens = undefined;
       if (charge.recorded === undefined) joined.add(charge);
+    } else if (unpaid.length === calls.length && new Set(calls.map(({ model }) => modelKey(model))).size === 1) {
+      charge.model = (calls[0] as Charge).model;
+      charge.requests = calls.length;
+      for (const each of calls) joined.add(each);
     }
-    if (calls.some(({ recorded }) => recorded !== undefined)) continue;
-    if (new Set(calls.map(({ model }) => modelKey(model))).size > 1) continue;
-    charge.model = (calls[0] as Charge).model;
-    charge.requests = calls.length;
-    for (const each of calls) joined.add(each);
   }
   return charges.filter((charge) => !joined.has(charge));
 }
 
-/** Leaves out the costs that agent calls record. */
-export function chargesByCall(calls: readonly RunCall[]): Charge[] {
-  const charges = calls.flatMap((call) => {
-    const charge = chargeOf(call);
-    return !charge ? [] : call.kind !== "agent" ? charge : hasUsage(call) ? { ...charge, recorded: undefined } : [];
-  });
-  return joinAgentUsage(charges);
-}
-
-/** A sum that is rounded on its own may pass the sum of its parts by this share. */
-const ROUNDING = 1e-3;
-
 /**
- * The charges of whole sessions, with each dollar and token in one of them. An agent call's recorded cost is that of
- * all below it: it keeps what the costs recorded there do not explain, and stands for the calls that record none.
+ * The charges of whole sessions, with each dollar and token in one of them. A node's `recordedCost` is its own share.
+ * That of an agent call also pays for the calls below it that record neither tokens nor a cost.
  */
 export function chargesOf(calls: readonly RunCall[]): Charge[] {
-  const charges = chargesByCall(calls);
-  if (!calls.some(({ kind, node }) => kind === "agent" && node.recordedCost)) return charges;
-  const deepestFirst = calls.toSorted((a, b) => b.depth - a.depth);
-  const [below, rests] = [new Map<RunCall | undefined, number>(), new Map<RunCall, Charge>()];
-  for (const call of deepestFirst) {
-    const [charge, explained] = [chargeOf(call), below.get(call) ?? 0];
-    const rest = (charge?.recorded ?? 0) - explained;
-    const isKept = rest > explained * ROUNDING;
-    if (charge && isKept && call.kind === "agent") rests.set(call, { ...charge, tokens: undefined, recorded: rest });
-    increment(below, call.owner, explained + (isKept ? rest : 0));
+  const charges = joinAgentUsage(calls.map(chargeOf).filter((charge) => charge !== undefined));
+  const paid = new Set<RunCall | undefined>();
+  for (const { call, recorded } of charges) if (call.kind === "agent" && recorded !== undefined) paid.add(call);
+  if (paid.size === 0) return charges;
+  for (const call of calls.toSorted((a, b) => a.depth - b.depth)) {
+    if (call.kind !== "processing" && paid.has(call.owner)) paid.add(call);
   }
-  const covered = new Set<RunCall | undefined>();
-  for (const call of deepestFirst.reverse()) if (rests.has(call) || covered.has(call.owner)) covered.add(call);
-  return [...charges.filter(({ call, recorded }) => recorded !== undefined || !covered.has(call)), ...rests.values()];
+  return charges.filter(({ call, recorded }) => recorded !== undefined || hasUsage(call) || !paid.has(call));
 }

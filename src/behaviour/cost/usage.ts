@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { ensure, sortedValues } from "../../base/collections.ts";
 import type { RunCall } from "../run.ts";
-import { type Charge, chargesByCall, chargesOf, modelKey, type Tokens } from "./charges.ts";
+import { type Charge, chargesOf, modelKey, type Tokens } from "./charges.ts";
 import type { ModelNames } from "./prices.ts";
 import type { Pricing } from "./pricing.ts";
 import { CostSum, type CostTotal, unpriced } from "./total.ts";
@@ -61,23 +61,27 @@ function rowOf({ model, tokens, requests, recorded, failed }: Charge): ModelUsag
   return { ...model, calls: requests, tokens, promptsOver, recordedNanos: recorded, failed: failed || undefined };
 }
 
-/** Of one session's calls. An agent call's recorded cost is used only where the calls' own figures are incomplete. */
+/** `calls` are those of whole sessions. */
 export function usageByModel(calls: readonly RunCall[]): ModelUsage[] {
-  const own = chargesByCall(calls);
-  const isKnown = ({ model, tokens, recorded, failed }: Charge): boolean =>
-    failed || recorded !== undefined || (tokens !== undefined && Boolean(model.requestModel ?? model.responseModel));
-  return sumUsage((own.length > 0 && own.every(isKnown) ? own : chargesOf(calls)).map(rowOf));
+  return sumUsage(chargesOf(calls).map(rowOf));
 }
 
 /**
- * The cost for comparing two runs: tokens at the standard prices, and a recorded cost only where they have none. Equal
- * usage then costs the same, whenever it ran and whichever prices its instrumentation knew.
+ * Prices tokens at the newest rates. With `first: "tokens"`, a recorded cost counts only where they have no price, so
+ * equal usage costs the same whenever it ran and whichever prices its instrumentation knew.
  */
-export function priceUsage(rows: Iterable<ModelUsage>, pricing: Pricing): CostTotal {
+export function priceUsage(
+  rows: Iterable<ModelUsage>,
+  pricing: Pricing,
+  first: "tokens" | "recorded" = "tokens",
+): CostTotal {
   const sum = new CostSum();
   for (const row of rows) {
     const { calls, tokens, promptsOver = 0, recordedNanos, failed } = row;
-    const priced = tokens && pricing.priceTokens(row, tokens, { requests: calls, promptSize: promptsOver + 1 });
+    const priced =
+      tokens && (first === "tokens" || recordedNanos === undefined)
+        ? pricing.priceTokens(row, tokens, { requests: calls, promptSize: promptsOver + 1 })
+        : undefined;
     const nanos = priced ?? recordedNanos;
     if (nanos === undefined) sum.addUnknown(unpriced(row, tokens !== undefined, failed === true, calls));
     else sum.addKnown(nanos, calls, priced === undefined);

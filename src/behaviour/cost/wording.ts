@@ -19,15 +19,23 @@ export function dollarsText(dollars: number): string {
   return `${dollars < 0 ? "-" : ""}$${figure(Number(whole))}.${fraction.replace(/0+$/, "").padEnd(2, "0")}`;
 }
 
-/** "2 calls with no known price (acme-1)", for each reason. Empty where nothing is left out. */
-export function leftOutText({ leftOut }: CostTotal): string {
-  const parts = [...groupBy(leftOut, ({ reason }) => reason)].map(([reason, rows]) => {
-    const models = rows.flatMap(({ model }) => (model === undefined ? [] : shown(model)));
-    const more = models.length > MAX_MODELS ? ` and ${models.length - MAX_MODELS} more` : "";
-    const names = models.length > 0 ? ` (${models.slice(0, MAX_MODELS).join(", ")}${more})` : "";
-    return `${counted(sum(rows.map(({ calls }) => calls)), "call")} ${REASONS[reason]}${names}`;
+/** For each reason: "5 calls with no known price", the first models, and " and 2 more" for the others. */
+export function leftOutParts({ leftOut }: CostTotal): { words: string; models: string[]; more: string }[] {
+  return [...groupBy(leftOut, ({ reason }) => reason)].map(([reason, rows]) => {
+    const models = rows.flatMap(({ model }) => model ?? []);
+    return {
+      words: `${counted(sum(rows.map(({ calls }) => calls)), "call")} ${REASONS[reason]}`,
+      models: models.slice(0, MAX_MODELS),
+      more: models.length > MAX_MODELS ? ` and ${figure(models.length - MAX_MODELS)} more` : "",
+    };
   });
-  return parts.join(", ");
+}
+
+/** "2 calls with no known price (acme-1)", for each reason. Empty where nothing is left out. */
+export function leftOutText(total: CostTotal): string {
+  return leftOutParts(total)
+    .map(({ words, models, more }) => (models.length > 0 ? `${words} (${models.map(shown).join(", ")}${more})` : words))
+    .join(", ");
 }
 
 /** "$0.0123", "at least $0.0123, leaving out 2 calls with no known price (acme-1)" or "unknown: …". */

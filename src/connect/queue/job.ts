@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { OtelKgError } from "../../base/errors.ts";
+import { pricesSchema } from "../../behaviour/cost/prices.ts";
 import { portableHandlerSchema } from "../../normalize/portable-handlers.ts";
 import { shardSchema } from "../../normalize/selection.ts";
 import { causeWithoutSecrets, importPeer, redisUrl } from "../peers.ts";
@@ -20,6 +21,7 @@ export const jobSchema = z.strictObject({
   handlers: z.array(portableHandlerSchema).optional(),
   caseKey: name,
   scoreKey: name,
+  prices: pricesSchema.optional(),
   /** Turtle text, which has a line end, and so is never taken for a path on the worker's machine. */
   shapes: z.array(z.string().includes("\n")).optional(),
   push: storeOptionsSchema.optional(),

@@ -4,6 +4,7 @@ import type { Job, Queue } from "bullmq";
 import * as z from "zod";
 import { checkOptions } from "../../base/check.ts";
 import { OptionsError, OtelKgError } from "../../base/errors.ts";
+import type { CostOptions } from "../../behaviour/cost/index.ts";
 import type { NormalizeOptions } from "../../normalize/normalizer.ts";
 import { toPortable } from "../../normalize/portable-handlers.ts";
 import { checkShardReport, mergeShards } from "../../pipeline/merge-shards.ts";
@@ -17,7 +18,8 @@ import { connectQueue, DEFAULT_QUEUE, jobSchema, queueFailure } from "./job.ts";
 
 export interface SubmitOptions
   extends Pick<VerifyOptions, "strict" | "shapes">,
-    Pick<NormalizeOptions, "handlers" | "keep"> {
+    Pick<NormalizeOptions, "handlers" | "keep">,
+    CostOptions {
   shards: number;
   queue?: string;
   sessionKeys?: string[];
@@ -148,6 +150,6 @@ export async function submit(
   source: ClickHouseQuery | string,
   options: SubmitOptions,
 ): Promise<Omit<ShardReport, "shard">> {
-  const { report, coverage } = await submitShards(source, options);
-  return { ...report, coverage } as ShardReport;
+  const { report, summary, coverage } = await submitShards(source, options);
+  return { ...report, cost: summary.cost(), coverage } as ShardReport;
 }

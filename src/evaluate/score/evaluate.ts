@@ -3,10 +3,12 @@ import { checkOptions } from "../../base/check.ts";
 import { compareNatural, groupBy, sum } from "../../base/collections.ts";
 import { InputError } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
+import { type CostOptions, Pricing, pricesSchema } from "../../behaviour/cost/index.ts";
 import { type StepTrace, type Table, traceSchema } from "../../spans/step-trace.ts";
 import { mean, ratio } from "../../statistics/means.ts";
 import { countsOf, hasFailed, unrecovered } from "../steps/metrics.ts";
 import { assertOneTraceEach } from "../steps/store.ts";
+import { type RunCost, runCost, taskCost, traceCost } from "../steps/usage.ts";
 import { type Task, taskSchema } from "../tasks.ts";
 import { type Classified, type Classifier, completeTags, type FailureTag, tag, tagsFromEvidence } from "./failures.ts";
 import {
@@ -30,6 +32,8 @@ export interface TaskResult extends AnswerScore {
   /** Failed calls whose tool succeeded later. */
   num_recovered_tools: number | null;
   tokens: number | null;
+  /** In US dollars. `null` unless all of it is known. */
+  cost: number | null;
   duration_seconds: number | null;
   failures: FailureTag[];
   shapes: TrajectoryShape[];
@@ -43,13 +47,14 @@ export interface RunMetrics {
   /** Means over the tasks that record them. */
   steps: number | null;
   tokens: number | null;
+  cost: number | null;
   /** Of tool calls, and of failed tool calls. */
   tool_error_rate: number | null;
   recovery_rate: number | null;
   timeouts: number;
 }
 
-export interface EvaluationSummary extends RunMetrics {
+export interface EvaluationSummary extends RunMetrics, RunCost {
   by_difficulty: Record<string, RunMetrics>;
   /** The tasks that have each. */
   failure_classes: Record<string, number>;
@@ -64,14 +69,14 @@ export interface Evaluation {
   tasks: TaskResult[];
 }
 
-export interface EvaluateOptions extends ScoreOptions {
+export interface EvaluateOptions extends ScoreOptions, CostOptions {
   tasks?: readonly Task[];
   classify?: Classifier<Classified[] | undefined | Promise<Classified[] | undefined>>;
 }
 
 export function metricsOf(results: TaskResult[]): RunMetrics {
   const known = (
-    key: "num_steps" | "num_tool_calls" | "num_failed_tools" | "num_recovered_tools" | "tokens",
+    key: "num_steps" | "num_tool_calls" | "num_failed_tools" | "num_recovered_tools" | "tokens" | "cost",
   ): number[] => results.flatMap((result) => result[key] ?? []);
   return {
     tasks: results.length,
@@ -79,6 +84,7 @@ export function metricsOf(results: TaskResult[]): RunMetrics {
     accuracy: mean(results.map(({ exact }) => Number(exact))) ?? 0,
     steps: mean(known("num_steps")),
     tokens: mean(known("tokens")),
+    cost: mean(known("cost")),
     tool_error_rate: ratio(sum(known("num_failed_tools")), sum(known("num_tool_calls"))),
     recovery_rate: ratio(sum(known("num_recovered_tools")), sum(known("num_failed_tools"))),
     timeouts: results.filter(({ shapes }) => shapes.some(({ shape }) => shape === "timeout")).length,
@@ -100,6 +106,7 @@ const NO_TRACE = {
   num_failed_tools: null,
   num_recovered_tools: null,
   tokens: null,
+  cost: null,
   duration_seconds: null,
 };
 
@@ -109,6 +116,7 @@ async function scoreTask(
   table: Table,
   lambda: number,
   classify: EvaluateOptions["classify"],
+  pricing: Pricing,
 ): Promise<TaskResult> {
   const about = {
     task_id: task.task_id,
@@ -139,6 +147,7 @@ async function scoreTask(
     num_failed_tools: failed,
     num_recovered_tools: failed - unrecovered(steps).length,
     tokens: (input ?? output ?? null) === null ? null : (input ?? 0) + (output ?? 0),
+    cost: taskCost(traceCost(trace, pricing)),
     duration_seconds: trace.duration_seconds,
     failures: score.exact
       ? []
@@ -168,14 +177,19 @@ export async function evaluateRun(
   const schema = z.object({
     traces: z.array(traceSchema),
     gold: z.map(z.string(), goldSchema),
-    options: z.strictObject({ lambda: lambdaSchema, tasks: z.array(taskSchema).default([]), classify: classifier }),
+    options: z.strictObject({
+      lambda: lambdaSchema,
+      tasks: z.array(taskSchema).default([]),
+      classify: classifier,
+      prices: pricesSchema.optional(),
+    }),
   });
-  const { lambda, tasks } = checkOptions(schema, { traces, gold, options }, "evaluateRun").options;
+  const { lambda, tasks, prices } = checkOptions(schema, { traces, gold, options }, "evaluateRun").options;
   const lacking = tasks.find(({ task_id }) => !gold.has(task_id));
   if (lacking) throw new InputError(`task ${quoted(lacking.task_id)} has no gold answer`);
   const ids = [...gold.keys()].sort(compareNatural);
   const [byTask, known] = [tracesByTask(traces, ids), new Map(tasks.map((task) => [task.task_id, task]))];
-  const results: TaskResult[] = [];
+  const [results, pricing] = [[] as TaskResult[], new Pricing(prices)];
   for (const id of ids)
     results.push(
       await scoreTask(
@@ -184,10 +198,15 @@ export async function evaluateRun(
         gold.get(id) as Table,
         lambda,
         options.classify,
+        pricing,
       ),
     );
   const summary: EvaluationSummary = {
     ...metricsOf(results),
+    ...runCost(
+      ids.flatMap((id) => byTask.get(id) ?? []),
+      pricing,
+    ),
     by_difficulty: Object.fromEntries(
       byDifficulty(results, ({ difficulty }) => difficulty).map(([name, own]) => [name, metricsOf(own)]),
     ),

@@ -1,5 +1,6 @@
 import { increment, sortedRecord } from "../../base/collections.ts";
 import { isAnswerTool } from "../../behaviour/answer.ts";
+import { neverMadeGood } from "../../behaviour/retries.ts";
 import { checkedTrace, type Step, type StepTrace } from "../../spans/step-trace.ts";
 
 export interface TraceMetrics {
@@ -29,16 +30,11 @@ const UNKNOWN_TOOL = "__error__";
 
 /** The failed steps after which their tool never succeeds. */
 export function unrecovered(steps: Step[]): Step[] {
-  const succeedsLater = new Set<string | null>();
-  const left: Step[] = [];
-  for (const step of steps.toReversed()) {
-    if (hasFailed(step) && !succeedsLater.has(step.action)) left.push(step);
-    else if (step.action !== null && step.tool_success) {
-      succeedsLater.add(step.action);
-      if (!isSubmission(step)) succeedsLater.add(UNKNOWN_TOOL);
-    }
-  }
-  return left.reverse();
+  return neverMadeGood(steps, {
+    failedAt: (step) => (hasFailed(step) ? (step.action as string) : undefined),
+    succeededAt: (step) =>
+      step.action === null || !step.tool_success ? [] : [step.action, ...(isSubmission(step) ? [] : [UNKNOWN_TOOL])],
+  });
 }
 
 export function countsOf(names: Iterable<string | null | undefined>): Record<string, number> {

@@ -11,6 +11,7 @@ import { turnsOf } from "../../behaviour/turns.ts";
 import type { AnyKg, AnyNode } from "../../graph/types.ts";
 import { fromContent, type Step, type StepTrace, type Table, tableSchema } from "../../spans/step-trace.ts";
 import { isSubmission } from "./metrics.ts";
+import { traceUsageOf } from "./usage.ts";
 
 /** A step trace wrote its contents itself. Of any other, a number that JSON would round or respell stays text. */
 function dataIn(content: string | undefined, exact: boolean): unknown {
@@ -83,6 +84,7 @@ function finalAnswer(session: RunSession, steps: Step[]): StepTrace["final_answe
 /** What the spans of a real run add to the keys that every trace has. */
 function measured({ node, calls }: RunSession): Partial<StepTrace> {
   const { input, output, measuredCalls } = tokenTotals(calls);
+  const usage = traceUsageOf(calls);
   const failed =
     node.success === false
       ? lastToEnd(calls.filter((call) => call.node.success === false && errorOf(call)))
@@ -90,6 +92,7 @@ function measured({ node, calls }: RunSession): Partial<StepTrace> {
   return {
     ...(failed && { failure_reason: errorOf(failed) }),
     ...(measuredCalls > 0 && { input_tokens: input, output_tokens: output }),
+    ...(usage && { model_usage: usage }),
     ...(typeof node.fixed === "boolean" && { fixed: node.fixed }),
   };
 }

@@ -1,3 +1,4 @@
+import { type Prices, Pricing } from "../../behaviour/cost/index.ts";
 import { Summary, type SummaryData } from "../../behaviour/summary.ts";
 import { GraphIndex } from "../../graph/graph-index.ts";
 import { Projection } from "../../rdf/projection.ts";
@@ -8,6 +9,7 @@ import { type VerifyOptions, verifyProjection } from "../../verify/verify.ts";
 import type { Part } from "../parts.ts";
 
 export interface VerifyArguments extends VerifyOptions {
+  prices?: Prices;
   /** On one thread only: the shapes where they are loaded already, and a function that gets each part with its report. */
   loaded?: Shapes;
   see?: (part: Part, report: VerifyReport) => unknown;
@@ -15,10 +17,10 @@ export interface VerifyArguments extends VerifyOptions {
 
 export async function verifyParts(
   parts: Iterable<Part>,
-  { shapes: sources = [], loaded, see, ...settings }: VerifyArguments,
+  { shapes: sources = [], loaded, see, prices, ...settings }: VerifyArguments,
 ): Promise<{ report: VerifyReport; summary: SummaryData }> {
   const shapes = loaded ?? (await loadShapes([sources].flat()));
-  const [summary, reports] = [new Summary(), [] as VerifyReport[]];
+  const [summary, reports] = [new Summary(new Pricing(prices)), [] as VerifyReport[]];
   for (const part of parts) {
     const graph = part.graph();
     summary.add(part.sessions);
