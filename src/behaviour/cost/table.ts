@@ -73,8 +73,12 @@ function namesToTry(request: string | undefined, response: string | undefined): 
 
 /** The pairs of provider and model to look up, the likeliest first. */
 function candidates(names: ModelNames): [providerId: string | undefined, model: string][] {
+  // Claude Code appends the context window to a name: "claude-opus-4-6[1m]".
   const [provider, request, response] = [names.provider, names.requestModel, names.responseModel].map((name) =>
-    name?.trim().toLowerCase(),
+    name
+      ?.trim()
+      .toLowerCase()
+      .replace(/\[\d+[km]\]$/, ""),
   );
   const stated = provider === undefined ? undefined : providerIdOf(provider);
   return namesToTry(request, response).flatMap((name): [string | undefined, string][] => {
