@@ -87,8 +87,9 @@ describe("verify", () => {
               claude ×1
   tools       pay ×1 (1 failed)
               search ×1
-  handoffs    planner → writer
+  handoffs    planner → writer (inferred)
   tokens      40 in, 20 out
+  cost        at least $0.000225, leaving out 1 call with no known price (claude)
   failures    tool pay, span t9
 
 9 spans: 8 used, 0 merged, 1 skipped

@@ -23,7 +23,7 @@ const rowsOf = (modelOf) =>
   ]);
 file(jsonl(rowsOf(() => "gpt-4o")), "large.jsonl");
 file(jsonl(rowsOf((at) => (at === 0 ? "<b>acme" : "gpt-4o-mini"))), "small.jsonl");
-file(jsonl(TASKS.map((task_id) => trace([], { task_id, input_tokens: 9, output_tokens: 1 }))), "stored.jsonl");
+file(jsonl(TASKS.map((task_id) => trace([], "yes", { task_id, input_tokens: 9, output_tokens: 1 }))), "stored.jsonl");
 file('prices:\n  "*acme": { input: 1000, output: 0 }\n', "prices.yaml");
 file(
   JSON.stringify(TASKS.map((task_id) => ({ task_id, dependencies: { a: ["yes"] }, symptom: "a", root_cause: "yes" }))),
@@ -131,7 +131,7 @@ test("only a command that needs a price from the table loads it", () => {
     ["verify", "large.jsonl", "--config", "all.yaml"],
     ["normalize", "large.jsonl"],
     ["check", "large.jsonl", "--rules", "rules.yaml"],
-    ["query", "large.jsonl", "--sparql", "SELECT * { ?s ?p ?o } LIMIT 1"],
+    ["query", "large.jsonl", "--named", "tokens-by-agent"],
     ["turns", "large.jsonl"],
     ["steps", "large.jsonl"],
     ["baseline", "large.jsonl", "-o", "baseline.json"],
@@ -142,7 +142,7 @@ test("only a command that needs a price from the table loads it", () => {
 test("an inferred handoff is marked in the summaries and in Mermaid, and a stated one is not", () => {
   const path = file(jsonl(smallRun()));
   expect(cli(["verify", path]).stdout).toContain("planner → writer (inferred)\n");
-  expect(cli(["normalize", path]).stderr).toContain("planner → writer (inferred)\n");
+  expect(cli(["normalize", path, "-o", "graph.json"]).stderr).toContain("planner → writer (inferred)\n");
   expect(cli(["merge", file(JSON.stringify(json("verify", path, "--shard", "1/1")))]).stdout).toContain(
     "writer (inferred)\n",
   );
