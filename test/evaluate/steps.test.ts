@@ -133,6 +133,7 @@ test("spans give a step for each tool call, and for each response that asked for
         success: true,
       },
       ...{ final_answer: "Paris", duration_seconds: 0.1, input_tokens: 20, output_tokens: 10 },
+      model_usage: [{ model: "gpt-4o", calls: 2, input_tokens: 20, output_tokens: 10 }],
       steps: [
         { ...common, step_id: 1, phase: "read", action: "map", action_input: { zoom: 2 }, tool_success: true },
         { ...common, step_id: 2, action: "ask", observation: { error: "nobody home" }, tool_success: false },
