@@ -100,17 +100,25 @@ test("attribute names are those that their makers publish, apart from the listed
     "anthropic.message.stop_reason", // Anthropic's SDK
     "anthropic.tool_result.content",
     "final_result", // Pydantic AI
+    "gen_ai.agent.tools", // Strands
+    "gen_ai.cost.total_cost", // LiteLLM
     "gen_ai.handoff.from_agent", // OpenAI Agents
     "gen_ai.handoff.to_agent",
     "gen_ai.memory.query.text", // newer than the package
     "gen_ai.memory.records",
+    "gen_ai.prompt.version",
     "gen_ai.tool.args", // any-agent
     "gen_ai.usage.cache_write.input_tokens", // newer than the package
     "gen_ai.usage.cache_write_input_tokens", // Strands
+    "gen_ai.usage.cost", // OpenLIT
     "gen_ai.usage.details.cache_read_tokens", // Pydantic AI
     "gen_ai.usage.details.cache_write_tokens",
+    "gen_ai.usage.total_cost", // gateways
     "gen_ai.usage.total_tokens", // Strands, OpenLLMetry
+    "litellm.cost.total",
     "mastra.agent_run.input", // Mastra
+    "operation.cost", // Pydantic AI
+    "smolagents.tools_names",
     "tool_arguments", // Pydantic AI
     "tool_response",
   ]);

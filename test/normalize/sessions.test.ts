@@ -122,11 +122,12 @@ describe("the application", () => {
     expect(await findings(graph)).toMatchObject([{ code: "missing_application", severity: "warning", span_id: "1" }]);
   });
 
-  test("and the agents that ran are declared by a graph span, which makes no other agent", () => {
+  test("and its agents are declared by a graph span, whether or not they ran", () => {
     const nodes = { planner: { id: "planner" }, idle: { id: "idle" } };
     const graph = normalize([...smallRun(), span("shop.graph", "g", [0, 1], { "gen_ai.ioa.graph": { nodes } })]);
     expect(ofType(graph, "MAS")[0].declared).toBe(true);
     expect(Object.fromEntries(ofType(graph, "Agent").map((node) => [node.name, node.declared]))).toEqual({
+      idle: true,
       planner: true,
       writer: undefined,
     });

@@ -115,16 +115,20 @@ function documents(prefix: string): FieldSource {
 }
 
 /** Annotations and evaluations are two words for one thing. Each may be of the span, its trace or its session. */
-const feedback = ["annotation", "evaluation"].flatMap((word) =>
-  ["", "trace.", "session."].map((scope) =>
-    from(`${scope}${word}s.0.${word}.name`, (_name, { attributes }) =>
-      indexedAttributes(attributes, `${scope}${word}s.`)?.map((entry) => ({
-        ...asObject(dig(entry, word)),
-        ofSession: scope !== "",
-      })),
-    ),
-  ),
+const FEEDBACK = ["annotation", "evaluation"].flatMap((word) =>
+  ["", "trace.", "session."].map((scope) => {
+    const prefix = `${scope}${word}s.`;
+    return { word, prefix, firstKey: `${prefix}0.${word}.name`, ofSession: scope !== "" };
+  }),
 );
+
+function feedback(_kind: unknown, { attributes }: Span): object[] | undefined {
+  const present = FEEDBACK.filter(({ firstKey }) => attributes[firstKey] !== undefined);
+  if (present.length === 0) return undefined;
+  return present.flatMap(({ word, prefix, ofSession }) =>
+    (indexedAttributes(attributes, prefix) ?? []).map((entry) => ({ ...asObject(dig(entry, word)), ofSession })),
+  );
+}
 
 const values: FieldSources = { input: ["input.value"], output: ["output.value"] };
 
@@ -143,7 +147,7 @@ export const openInference: Dialect = {
   handlers: [{ match: { attribute: "openinference.span.kind" }, read: byKind }],
   artifacts: {
     documents: [documents("retrieval.documents."), documents("reranker.output_documents.")],
-    evaluations: feedback,
+    evaluations: [from("openinference.span.kind", feedback)],
   },
   fields: {
     agent: {

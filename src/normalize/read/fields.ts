@@ -42,16 +42,22 @@ export type Lookup = { field: keyof Fields; sources: FieldSource[]; read: Reader
 /** The attribute without which a source gives nothing. */
 export const keyOf = (source: FieldSource): string | undefined => (typeof source === "string" ? source : source.key);
 
-/** Where the dialects keep the fields of a kind of record, in the order in which they are tried. */
-export function lookupsOf(kind: RecordKind, has: (key?: string) => boolean): Lookup[] {
+const allLookupsOf = memoized((kind: RecordKind): Lookup[] => {
   const tables = NAME_ORDER.flatMap(({ fields }) => [
     fields?.[kind],
     CALL_KINDS.includes(kind) ? fields?.call : undefined,
   ]);
   return FIELD_NAMES.flatMap((field) => {
-    const sources = tables.flatMap((table) => table?.[field] ?? []).filter((source) => has(keyOf(source)));
+    const sources = tables.flatMap((table) => table?.[field] ?? []);
     return sources.length > 0 ? { field, sources, read: READERS[FIELDS[field]] } : [];
   });
+});
+
+/** Where the dialects keep the fields of a kind of record, in the order in which they are tried. */
+export function lookupsOf(kind: RecordKind, has: (key?: string) => boolean): Lookup[] {
+  return allLookupsOf(kind)
+    .map((lookup) => ({ ...lookup, sources: lookup.sources.filter((source) => has(keyOf(source))) }))
+    .filter(({ sources }) => sources.length > 0);
 }
 
 /** Types a handler's reading, and fills in what it leaves out. */
