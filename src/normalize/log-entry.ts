@@ -3,6 +3,7 @@ import type { JsonObject } from "../base/json.ts";
 import type { LogColumn } from "../spans/log-row.ts";
 import type { Span } from "../spans/span.ts";
 import { toNanos } from "../spans/time.ts";
+import type { Evaluation } from "./read/artifacts.ts";
 import { addMissingContent, type Facts } from "./read/facts.ts";
 import { type Logged, readLogged } from "./read/log-messages.ts";
 import { inEmittedOrder } from "./read/log-order.ts";
@@ -20,6 +21,7 @@ export interface LogEntry {
   logged: string;
   /** Whether the text outlasts the join. */
   keepText: boolean;
+  evaluations?: Evaluation[];
 }
 
 export function logEntryOf(span: Span, { Body, Position }: LogColumn, keepText: boolean): LogEntry {

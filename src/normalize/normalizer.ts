@@ -12,6 +12,7 @@ import { type LabelKeys, LabelReader } from "./labels.ts";
 import { logEntryOf } from "./log-entry.ts";
 import { OTHER_NAMES } from "./name-counts.ts";
 import { Proposal } from "./proposal.ts";
+import { readArtifacts } from "./read/artifacts.ts";
 import { Dispatcher } from "./read/dispatch.ts";
 import { handlerSchema } from "./read/rows.ts";
 import { asCount } from "./read/values.ts";
@@ -106,8 +107,11 @@ export class Normalizer {
   }
 
   entryOf(span: Span): Entry {
-    if (isLogRow(span.row)) return logEntryOf(span, span.row.Log, this.keepText);
-    const { facts, wrapperOutcome, role, alone } = this.dispatcher.read(span);
+    if (isLogRow(span.row)) {
+      const evaluations = readArtifacts(span, undefined, this.keepText)?.evaluations;
+      return { ...logEntryOf(span, span.row.Log, this.keepText), evaluations };
+    }
+    const { facts, reading, wrapperOutcome, role, alone } = this.dispatcher.read(span);
     if (facts) this.proposal = undefined;
     this.proposal?.add(span);
     return {
@@ -122,6 +126,7 @@ export class Normalizer {
       application: this.dispatcher.applicationOf(span),
       labels: this.labels.read(span),
       facts,
+      artifacts: readArtifacts(span, reading, this.keepText),
       wrapperOutcome,
       truncated: (asCount(span.row.DroppedAttributesCount) ?? 0) > 0,
       role,

@@ -28,8 +28,8 @@ function isPreferred(entry: SpanEntry, print: string, other: SpanEntry, otherPri
   const difference = entry.durationNanos - other.durationNanos || print.length - otherPrint.length;
   if (difference !== 0) return difference > 0;
   if (print !== otherPrint) return print > otherPrint;
-  const rest = ({ facts }: SpanEntry): string =>
-    `${facts?.instrumentation} ${facts?.input?.text} ${facts?.output?.text} ${facts?.description}`;
+  const rest = ({ facts, artifacts }: SpanEntry): string =>
+    `${facts?.instrumentation} ${facts?.input?.text} ${facts?.output?.text} ${facts?.description} ${JSON.stringify(artifacts)}`;
   return rest(entry) > rest(other);
 }
 
@@ -64,13 +64,16 @@ export class SpanTable {
     return groups;
   }
 
-  /** Records whose span is not there, or is no call, are dropped. */
+  /** Records whose span is not there are dropped, and so are the messages of one that is no call. */
   private joinLogs(): void {
     for (const [traceId, ofTrace] of this.logs) {
       for (const [spanId, logs] of ofTrace) {
         const span = this.traces.get(traceId)?.get(spanId);
         const facts = span?.facts ?? span?.alone?.facts;
         if (facts) joinLogs(facts, logs);
+        const logged = logs.flatMap(({ evaluations }) => evaluations ?? []);
+        if (span && logged.length > 0)
+          span.artifacts = { ...span.artifacts, evaluations: logged.concat(span.artifacts?.evaluations ?? []) };
       }
       this.logs.delete(traceId);
     }

@@ -68,10 +68,11 @@ export function newSessionMap(): Uint16Array {
 function pack(entry: SpanEntry): unknown[] {
   const { traceId, spanId, parentSpanId, name, service, start, durationNanos, session, application, facts } = entry;
   const { labels, wrapperOutcome, role, alone, truncated, droppedEvents, conflicting, repeats, brokenParent } = entry;
-  const { unfinished } = entry;
+  const { unfinished, artifacts } = entry;
   const usual = [traceId, spanId, parentSpanId, name, service, start, durationNanos, session, application, facts];
   const isRare =
     labels ??
+    artifacts ??
     wrapperOutcome ??
     role ??
     alone ??
@@ -80,6 +81,7 @@ function pack(entry: SpanEntry): unknown[] {
   if (isRare)
     usual.push({
       labels,
+      artifacts,
       wrapperOutcome,
       role,
       alone,
@@ -107,6 +109,7 @@ function unpack(packed: never[]): SpanEntry {
     application: packed[8] ?? undefined,
     labels: rare.labels,
     facts: packed[9] ?? undefined,
+    artifacts: rare.artifacts,
     wrapperOutcome: rare.wrapperOutcome,
     truncated: rare.truncated ?? false,
     role: rare.role,

@@ -1,5 +1,6 @@
 /** Langfuse's SDKs. They mark a failure with a level, and leave the span's status unset. */
 import type { Span } from "../../spans/span.ts";
+import { cachedLast } from "../read/cached.ts";
 import { readRequest, readResponse } from "../read/exchange.ts";
 import {
   type Dialect,
@@ -17,6 +18,8 @@ const INPUT = "langfuse.observation.input";
 const OUTPUT = "langfuse.observation.output";
 const COST = "langfuse.observation.cost_details";
 const MODEL = "langfuse.observation.model.name";
+
+const requestIn = cachedLast(readRequest);
 
 function success({ attributes }: Span): false | undefined {
   return attributes["langfuse.observation.level"] === "ERROR" ? false : undefined;
@@ -53,9 +56,11 @@ export const langfuse: Dialect = {
       success: [success],
       errorMessage: ["langfuse.observation.status_message"],
       cost: [COST],
+      serviceVersion: ["langfuse.release"],
       input: [INPUT],
       output: [OUTPUT],
     },
+    agent: { agentVersion: ["langfuse.version"] },
     processing: {
       model: [MODEL],
       inputTokens: tokens("input", "input_tokens", "prompt_tokens"),
@@ -64,8 +69,11 @@ export const langfuse: Dialect = {
     llm: {
       responseModel: [MODEL],
       temperature: [json("langfuse.observation.model.parameters", "temperature")],
-      instructions: [from(INPUT, (request) => readRequest(request).instructions)],
-      input: [from(INPUT, (request) => readRequest(request).input)],
+      instructions: [from(INPUT, (request) => requestIn(request).instructions)],
+      input: [from(INPUT, (request) => requestIn(request).input)],
+      offeredTools: [from(INPUT, (request) => requestIn(request).offeredTools)],
+      promptName: ["langfuse.observation.prompt.name"],
+      promptVersion: ["langfuse.observation.prompt.version"],
       output: [from(OUTPUT, (response) => readResponse(response).output)],
       finishReason: [from(OUTPUT, (response) => readResponse(response).finishReason)],
       inputTokens: tokens("input", "input_tokens", "prompt_tokens"),

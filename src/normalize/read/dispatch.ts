@@ -39,6 +39,8 @@ export type SpanRole = "unplaced" | "evaluator";
 
 export interface SpanRecord {
   facts?: Facts;
+  /** What the row that matched said. */
+  reading?: Reading;
   /** Of a framework's span that is no call: how it went. */
   wrapperOutcome?: Outcome;
   role?: SpanRole;
@@ -85,7 +87,8 @@ export class Dispatcher {
       if (!reading) continue;
       const instrumentation = ensure(row.byScope, span.scope, () => `${row.dialect} ${span.scope}`);
       const facts = this.factsOf(span, reading, instrumentation, plan);
-      return facts ? { facts, role: roleOf(reading) } : this.readSkipped(span, reading, instrumentation);
+      if (facts) return { facts, reading, role: roleOf(reading) };
+      return { reading, ...this.readSkipped(span, reading, instrumentation) };
     }
     return HOUSEKEEPING.some((match) => matches(match, span)) ? {} : this.readUnknown(span);
   }

@@ -7,6 +7,7 @@ export interface Request {
   instructions?: unknown;
   name?: unknown;
   temperature?: unknown;
+  offeredTools?: unknown;
 }
 
 export interface Counts {
@@ -69,6 +70,7 @@ export function readRequest(value: unknown): Request {
     instructions: Array.isArray(input) ? instructions : undefined,
     name: request.model ?? request.modelId,
     temperature: request.temperature,
+    offeredTools: request.tools ?? dig(request.toolConfig ?? request.config, "tools"),
   };
 }
 
