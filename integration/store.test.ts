@@ -5,7 +5,7 @@ import { loadOtelExport, normalize } from "../src/index.ts";
 import { GraphStore } from "../src/store.ts";
 import { healthyRun } from "../test/support/arbitraries.ts";
 import { cli, cliAsync, file, jsonl } from "../test/support/files.ts";
-import { agent, chat, smallRun, span, tool } from "../test/support/spans.ts";
+import { agent, chat, judgedRun, smallRun, span, tool } from "../test/support/spans.ts";
 import { openReader } from "./stored-graph.ts";
 import { startValkey } from "./valkey-server.ts";
 
@@ -96,6 +96,24 @@ test.each([
       "MATCH (a:Agent)<--()-->(c:LLMCall)-[:hasInitialState]->(s) RETURN a.name AS a, c.sessionId AS b, s.content AS c, c.temperature AS d",
     ),
   ).toEqual([{ a: name, b: name, c: `say ${name}`, d: 1e-7 }]);
+});
+
+test("documents, results, declarations and the paths of an edge are stored, and outlast a reload", async () => {
+  const declaration = { nodes: ["planner", "idle"], edges: [{ source: "planner", target: "idle" }] };
+  const kg = normalize([...judgedRun(), span("shop.graph", "g", [0, 1], { "gen_ai.ioa.graph": declaration })]);
+  const [from_id, to_id] = ["t1", "m1"].map((id) => kg.nodes.find(({ spanId }) => spanId === id).id);
+  kg.edges.push({ edge_type: "derivedFrom", from_id, to_id, paths: ["ids.0", "ids.1"] });
+  for (const content of ["full", "none"]) {
+    const store = await GraphStore.open({ graph: "judged", content });
+    await store.push(kg);
+    await store.close();
+    const { nodes, edges } = await dump("judged");
+    expect([nodes.length, edges.length]).toEqual([kg.nodes.length, kg.edges.length]);
+    expect(/SECRET (d1|reasons)/.test(nodes.join())).toBe(content === "full");
+  }
+  expect(await ask("judged", "MATCH ()-[e:derivedFrom]->() RETURN e.paths AS paths")).toEqual([
+    { paths: ["ids.0", "ids.1"] },
+  ]);
 });
 
 test("a NUL does not cut a text short", async () => {

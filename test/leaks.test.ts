@@ -5,7 +5,7 @@ import { NameCounts } from "../src/normalize/name-counts.ts";
 import { holdsName, safeCallName, safeErrorType, safeSpanName } from "../src/normalize/safe-names.ts";
 import { DIALECTS, hex, runIn } from "./support/dialects.ts";
 import { cli, file, jsonl } from "./support/files.ts";
-import { span } from "./support/spans.ts";
+import { resultEvent, span } from "./support/spans.ts";
 
 const MARK = /ZQX/i;
 /** Attributes whose values are the documented identifiers, or that say what a span is. */
@@ -81,11 +81,33 @@ function markedRun(dialect, mark) {
       { ...inside, StatusCode: "Error" },
     ),
     span(
+      "search",
+      hex(97),
+      [1, 2],
+      {
+        "openinference.span.kind": "RETRIEVER",
+        "retrieval.documents.0.document.id": `one who says ${mark} twice`,
+        "retrieval.documents.0.document.content": mark,
+        "retrieval.documents.0.document.metadata": { source: mark },
+        "annotations.0.annotation.name": "relevance",
+        "annotations.0.annotation.label": `it does not say ${mark}`,
+      },
+      { ...inside, Events: [resultEvent("tone", 1, { "gen_ai.evaluation.explanation": mark })] },
+    ),
+    span(
+      garbled,
+      hex(96),
+      [1, 2],
+      { "openinference.span.kind": "EVALUATOR", "output.value": { score: 1, explanation: mark } },
+      inside,
+    ),
+    span(
       "chat m",
       hex(98),
       [1, 2],
       {
         "gen_ai.operation.name": "chat",
+        "gen_ai.tool.definitions": [{ name: "book", description: mark }],
         "gen_ai.output.messages": [{ role: "assistant", parts: [{ type: "tool_call", name: garbled }] }],
       },
       inside,

@@ -10,7 +10,7 @@ import { loadShapes } from "../../src/verify/shacl/load-shapes.ts";
 import { describePath } from "../../src/verify/shacl/paths.ts";
 import { SH } from "../../src/verify/shacl/shapes-graph.ts";
 import { bySpan, findings, follow, ofType } from "../support/graph.ts";
-import { smallRun } from "../support/spans.ts";
+import { judgedRun, smallRun } from "../support/spans.ts";
 
 const first = (graph, type) => graph.nodes.find((node) => node.node_type === type);
 const set = (type, changes) => (graph) => Object.assign(first(graph, type), changes);
@@ -114,7 +114,7 @@ const WARNINGS = [
 ];
 
 function damaged(damage) {
-  const graph = normalize(smallRun());
+  const graph = normalize(judgedRun());
   damage(graph);
   return graph;
 }
