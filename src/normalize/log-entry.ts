@@ -5,9 +5,11 @@ import type { Span } from "../spans/span.ts";
 import { toNanos } from "../spans/time.ts";
 import type { Evaluation } from "./read/artifacts.ts";
 import { addMissingContent, type Facts } from "./read/facts.ts";
+import { HistoryReader } from "./read/histories.ts";
 import { type Logged, readLogged } from "./read/log-messages.ts";
 import { inEmittedOrder } from "./read/log-order.ts";
 import { partsOf, toMessages } from "./read/messages.ts";
+import { PromptReader } from "./read/prompts.ts";
 import { asFinishReason } from "./read/spellings.ts";
 import { asCount } from "./read/values.ts";
 
@@ -21,6 +23,7 @@ export interface LogEntry {
   logged: string;
   /** Whether the text outlasts the join. */
   keepText: boolean;
+  lineage?: true;
   evaluations?: Evaluation[];
 }
 
@@ -62,7 +65,8 @@ export function joinLogs(facts: Facts, entries: LogEntry[]): void {
   const asked = request.ordered.flatMap(({ input }) => input ?? []);
   const output = response.flatMap(({ output }) => output ?? []);
   const keepText = entries.every((entry) => entry.keepText);
-  if (facts.kind === "tool") addMissingContent(facts, { input: dataIn(asked), output: dataIn(output) }, keepText);
+  const histories = new HistoryReader(keepText, entries[0]?.lineage && new PromptReader());
+  if (facts.kind === "tool") addMissingContent(facts, { input: dataIn(asked), output: dataIn(output) }, histories);
   if (facts.kind !== "llm" && facts.kind !== "agent") return;
   const input = request.isKnown ? asked : asked.filter(({ role }) => role === "system");
   const fields = {
@@ -71,7 +75,7 @@ export function joinLogs(facts: Facts, entries: LogEntry[]): void {
     instructions: request.ordered.find(({ instructions }) => instructions)?.instructions,
   };
   const own = facts.input;
-  addMissingContent(facts, fields, keepText);
+  addMissingContent(facts, fields, histories);
   // Without an order there is no input, but the system prompt is still known.
   if (!request.isKnown) facts.input = own;
   const finishReason =

@@ -47,7 +47,8 @@ const ANY_SPAN: Handler = { match: {}, read: () => ({ kind: "session" }) };
 export function inferRunId(spans: Iterable<SpanRow>, options: NormalizeOptions = {}): string {
   const rows = [...checked(spans)];
   const runIdWith = (handlers: readonly Handler[] | undefined): string => {
-    return sessionsOf(new Normalizer({ ...options, handlers, content: "none" }), rows).at(-1)?.label as string;
+    return sessionsOf(new Normalizer({ ...options, handlers, content: "none", lineage: false }), rows).at(-1)
+      ?.label as string;
   };
   try {
     return runIdWith(options.handlers);

@@ -35,6 +35,8 @@ export interface NormalizeOptions {
   keep?: readonly string[];
   /** "none" leaves out prompts, answers, arguments, results and error messages, and changes nothing else. */
   content?: "full" | "none";
+  /** Adds where the values in the arguments of tool calls came from. That is read from the text, and holds none. */
+  lineage?: boolean;
   /** How many unreadable rows were left out of the spans. The graph keeps the count, and verification warns of it. */
   invalidRows?: number;
 }
@@ -50,6 +52,7 @@ const optionsSchema = z.strictObject({
   scoreKey: z.string().min(1).optional(),
   keep: z.array(z.string().min(1)).optional(),
   content: z.enum(["full", "none"]).optional(),
+  lineage: z.boolean().optional(),
   // The rest of a project file, so that one can be passed as it is.
   ...{ shapes: z.unknown().optional(), rules: z.unknown().optional(), gate: z.unknown().optional() },
   invalidRows: z.int().nonnegative().optional(),
@@ -88,6 +91,7 @@ export class Normalizer {
   /** Known once the sessions have been taken. */
   earliest: SessionPlace | undefined;
   private readonly keepText: boolean;
+  private readonly lineage: true | undefined;
   private readonly labelKeys: LabelKeys;
   private readonly dispatcher: Dispatcher;
   private readonly labels: LabelReader;
@@ -99,7 +103,8 @@ export class Normalizer {
     checkOptions(optionsSchema, options, "normalize");
     const { handlers = [], sessionKeys = [], content = "full", invalidRows = 0 } = options;
     this.labelKeys = { caseKey: options.caseKey, scoreKey: options.scoreKey };
-    this.dispatcher = new Dispatcher(handlers, sessionKeys, content === "full");
+    this.lineage = options.lineage || undefined;
+    this.dispatcher = new Dispatcher(handlers, sessionKeys, content === "full", this.lineage);
     this.labels = new LabelReader(this.labelKeys, content === "full", options.keep);
     this.keepText = content === "full";
     this.invalidRows = invalidRows;
@@ -109,7 +114,7 @@ export class Normalizer {
   entryOf(span: Span): Entry {
     if (isLogRow(span.row)) {
       const evaluations = readArtifacts(span, undefined, this.keepText)?.evaluations;
-      return { ...logEntryOf(span, span.row.Log, this.keepText), evaluations };
+      return { ...logEntryOf(span, span.row.Log, this.keepText), lineage: this.lineage, evaluations };
     }
     const { facts, reading, wrapperOutcome, role, alone } = this.dispatcher.read(span);
     if (facts) this.proposal = undefined;
@@ -157,6 +162,7 @@ export class Normalizer {
       const session = toSession(group, this.labelKeys);
       if (own) this.counter.count(group, session);
       if (!session) continue;
+      if (this.lineage) session.lineage = { keepText: this.keepText };
       const place = { start: session.start, label: session.label, key: session.key };
       if (own && (!this.earliest || inSessionOrder(place, this.earliest) < 0)) this.earliest = place;
       let next: typeof first = { session, own };

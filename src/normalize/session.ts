@@ -27,6 +27,8 @@ export interface Session extends Interval {
   handoffTools: string[];
   /** On the earliest session: how many rows of the export were left out. */
   invalidRows?: number;
+  /** Its lineage is to be traced. `keepText` says whether the text outlasts that. */
+  lineage?: { keepText: boolean };
 }
 
 export type SessionPlace = Pick<Session, "start" | "label" | "key">;

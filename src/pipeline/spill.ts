@@ -6,10 +6,12 @@ import { crc32 } from "node:zlib";
 import { compareText, ensure } from "../base/collections.ts";
 import { MIB } from "../base/limits.ts";
 import { type StoredTexts, TextStore } from "../base/text-store.ts";
+import type { Piece } from "../behaviour/lineage/prompt.ts";
 import type { LogEntry } from "../normalize/log-entry.ts";
 import { type Entry, isLogEntry, type SpanEntry } from "../normalize/span-entry.ts";
 import type { SpanGroup } from "../normalize/span-groups.ts";
 import { SpanTable } from "../normalize/span-table.ts";
+import { newCharacters, type PackedPrompts, PromptPacker, PromptUnpacker } from "./spilled-prompts.ts";
 
 export const BUCKETS = 512;
 /** The characters that wait to be written. */
@@ -65,7 +67,7 @@ export function newSessionMap(): Uint16Array {
 }
 
 /** Lists are written and parsed much faster than objects, whose keys repeat. `null` stands for what is absent. */
-function pack(entry: SpanEntry): unknown[] {
+function pack(entry: SpanEntry, prompts: PackedPrompts | undefined): unknown[] {
   const { traceId, spanId, parentSpanId, name, service, start, durationNanos, session, application, facts } = entry;
   const { labels, wrapperOutcome, role, alone, truncated, droppedEvents, conflicting, repeats, brokenParent } = entry;
   const { unfinished, artifacts } = entry;
@@ -92,12 +94,13 @@ function pack(entry: SpanEntry): unknown[] {
       repeats,
       brokenParent,
     } as never);
+  if (prompts) usual[11] = prompts as never;
   return usual;
 }
 
-function unpack(packed: never[]): SpanEntry {
+function unpack(packed: never[], prompts: PromptUnpacker): SpanEntry {
   const rare: Partial<SpanEntry> = packed[10] ?? {};
-  return {
+  const entry: SpanEntry = {
     traceId: packed[0] as never,
     spanId: packed[1] as never,
     parentSpanId: packed[2] ?? undefined,
@@ -121,10 +124,13 @@ function unpack(packed: never[]): SpanEntry {
     parent: undefined,
     brokenParent: rare.brokenParent,
   };
+  if (packed[11]) prompts.unpack(entry, packed[11]);
+  return entry;
 }
 
 export class TraceSpill {
   private readonly writer = new BucketWriter();
+  private readonly prompts = new PromptPacker();
   private readonly sessions: Uint16Array;
   private last = { traceId: "", bucket: 0, session: undefined as string | undefined };
 
@@ -147,7 +153,7 @@ export class TraceSpill {
       if (found !== 0 && found !== bucket + 1) Atomics.store(this.sessions, slot, SEVERAL);
       this.last.session = session;
     }
-    this.writer.add(bucket, pack(entry));
+    this.writer.add(bucket, pack(entry, this.prompts.pack(entry, bucket)));
   }
 
   finish(): Spilled {
@@ -160,21 +166,23 @@ type Fragment = [id: string, spans: never[][], parents: number[]];
 
 export class SessionSpill {
   private readonly writer = new BucketWriter();
+  private readonly prompts = new PromptPacker();
 
   /** The groups of some buckets of traces that are whole. Those that may not be are kept here. */
   *wholeGroups(traces: Spilled[], buckets: Iterable<number>, sessions: Uint16Array): Generator<SpanGroup> {
     for (const bucket of buckets) {
-      const table = new SpanTable();
+      const [table, prompts] = [new SpanTable(), new PromptUnpacker()];
       for (const packed of readBucket<never[] | LogEntry>(traces, bucket))
-        table.add(Array.isArray(packed) ? unpack(packed) : packed);
+        table.add(Array.isArray(packed) ? unpack(packed, prompts) : packed);
       for (const group of table.groups()) {
         const { id, isTrace, spans } = group;
         if (isTrace || sessions[crc32(id) % SESSION_SLOTS] !== SEVERAL) yield group;
         else {
           const positions = new Map<SpanEntry | undefined, number>(spans.map((span, at) => [span, at]));
-          this.writer.add(crc32(id) % BUCKETS, [
+          const ofSession = crc32(id) % BUCKETS;
+          this.writer.add(ofSession, [
             id,
-            spans.map(pack),
+            spans.map((span) => pack(span, this.prompts.pack(span, ofSession))),
             spans.map(({ parent }) => positions.get(parent) ?? -1),
           ]);
         }
@@ -190,9 +198,10 @@ export class SessionSpill {
 /** The groups that `SessionSpill`s kept, each joined from its fragments. */
 export function* joinedGroups(fragments: Spilled[], buckets: Iterable<number>): Generator<SpanGroup> {
   for (const bucket of buckets) {
-    const groups = new Map<string, SpanGroup>();
+    const [groups, prompts] = [new Map<string, SpanGroup>(), new PromptUnpacker()];
     for (const [id, packed, parents] of readBucket<Fragment>(fragments, bucket)) {
-      const [spans, group] = [packed.map(unpack), ensure(groups, id, () => ({ id, isTrace: false, spans: [] }))];
+      const spans = packed.map((span) => unpack(span, prompts));
+      const group = ensure(groups, id, () => ({ id, isTrace: false, spans: [] }));
       spans.forEach((span, at) => {
         span.parent = spans[parents[at] as number];
         group.spans.push(span);
@@ -208,16 +217,17 @@ const ENTRY_SIZE = 700;
 /** Two bytes, and as much again for the copies that pass through on the way to the disk. */
 const CHARACTER_SIZE = 4;
 
-function charactersOf(entry: Entry): number {
+function charactersOf(entry: Entry, counted: WeakSet<Piece>): number {
   if (isLogEntry(entry)) return entry.logged.length;
   const facts = entry.facts ?? entry.alone?.facts;
-  return (facts?.input?.text?.length ?? 0) + (facts?.output?.text?.length ?? 0);
+  return (facts?.input?.text?.length ?? 0) + (facts?.output?.text?.length ?? 0) + newCharacters(entry, counted);
 }
 
 /** One thread's spans: in memory up to a budget in bytes, and past it on disk. */
 export class SpanStore {
   private table = new SpanTable();
   private spill: { traces: TraceSpill; sessions: Uint16Array } | undefined;
+  private readonly counted = new WeakSet<Piece>();
   private budget: number;
 
   constructor(budget: number) {
@@ -227,7 +237,7 @@ export class SpanStore {
   add(entry: Entry): void {
     (this.spill?.traces ?? this.table).add(entry);
     if (this.spill) return;
-    this.budget -= ENTRY_SIZE + CHARACTER_SIZE * charactersOf(entry);
+    this.budget -= ENTRY_SIZE + CHARACTER_SIZE * charactersOf(entry, this.counted);
     if (this.budget >= 0) return;
     const sessions = newSessionMap();
     this.spill = { traces: new TraceSpill(sessions), sessions };

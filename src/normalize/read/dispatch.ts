@@ -11,11 +11,13 @@ import {
   type RecordKind,
 } from "../handlers/handler.ts";
 import { DIALECTS } from "../handlers/index.ts";
+import { definitionsOf } from "./definitions.ts";
 import { type Facts, toFacts } from "./facts.ts";
 import { keyOf, type Lookup, lookupsOf, readFields } from "./fields.ts";
 import { HistoryReader } from "./histories.ts";
 import { type Outcome, readOutcome } from "./outcome.ts";
 import { planner } from "./plans.ts";
+import { PromptReader } from "./prompts.ts";
 import { asCode, callersRow, matches } from "./rows.ts";
 import { asBoolean, asText } from "./values.ts";
 
@@ -66,7 +68,7 @@ export class Dispatcher {
   private readonly sessionKeys: string[];
   private readonly histories: HistoryReader;
 
-  constructor(handlers: readonly Handler[], sessionKeys: readonly string[], keepText: boolean) {
+  constructor(handlers: readonly Handler[], sessionKeys: readonly string[], keepText: boolean, lineage = false) {
     const dialects: Dialect[] = [{ name: "custom", handlers: handlers.map(callersRow) }, ...DIALECTS];
     const rows = dialects.flatMap(({ name: dialect, handlers = [] }) =>
       handlers.map((handler) => ({ ...asCode(handler), dialect, byScope: new Map() })),
@@ -77,7 +79,7 @@ export class Dispatcher {
       lookups: {},
     }));
     this.sessionKeys = sessionKeysWith(sessionKeys);
-    this.histories = new HistoryReader(keepText);
+    this.histories = new HistoryReader(keepText, lineage ? new PromptReader() : undefined);
   }
 
   read(span: Span): SpanRecord {
@@ -120,7 +122,10 @@ export class Dispatcher {
     const lookups =
       byKind[reading.kind] ?? lookupsOf(reading.kind, (key) => key === undefined || key in span.attributes);
     byKind[reading.kind] = lookups;
-    return toFacts(span, reading.kind, instrumentation, readFields(span, reading, lookups), this.histories);
+    const facts = toFacts(span, reading.kind, instrumentation, readFields(span, reading, lookups), this.histories);
+    const { prompts } = this.histories;
+    if (prompts && facts?.offeredTools) facts.offered = prompts.offered(definitionsOf(span, reading, lookups));
+    return facts;
   }
 
   sessionOf({ attributes, resource }: Span): string | undefined {

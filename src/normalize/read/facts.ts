@@ -1,10 +1,11 @@
+import type { Prompt } from "../../behaviour/lineage/prompt.ts";
 import type { Span } from "../../spans/span.ts";
 import { type Fields, PLAIN_FIELDS } from "../handlers/fields.ts";
 import { type RecordKind, UNNAMED_AGENT } from "../handlers/handler.ts";
 import { isWrapperName } from "../handlers/index.ts";
 import { isFailedResult } from "./failed-result.ts";
 import { hasHiddenText } from "./hidden-text.ts";
-import { HistoryReader } from "./histories.ts";
+import type { HistoryReader } from "./histories.ts";
 import { type Outcome, readOutcome } from "./outcome.ts";
 import { argumentDigests, readConversation, readData, type Text, type ToolRequest, toText } from "./payload.ts";
 import { type ServerTool, serverToolsIn } from "./server-tools.ts";
@@ -30,6 +31,8 @@ export interface Facts extends Partial<Pick<Fields, keyof typeof PLAIN_FIELDS>> 
   systemPromptDigest?: string;
   /** Of a model call: the tools that the provider ran itself, and that only the response records. */
   serverTools?: Facts[];
+  /** Of a model or agent call, until its lineage is traced: the definitions of its tools. */
+  offered?: Prompt;
   /** Of an agent call: the caller's record of it, which the callee's may repeat. */
   client?: boolean;
 }
@@ -44,16 +47,20 @@ function serverToolFacts(tool: ServerTool, instrumentation: string, histories: H
 /** Says whether a tool's result is one of failure. */
 function addContent(facts: Facts, fields: Partial<Fields>, histories: HistoryReader): boolean {
   if ((fields.input ?? fields.output ?? fields.instructions ?? fields.extra) === undefined) return false;
-  const { keepText } = histories;
+  const { keepText, prompts } = histories;
   const talks = facts.kind === "llm" || facts.kind === "agent";
-  const input = talks ? histories.read(fields.input, fields.instructions) : readData(fields.input, keepText);
-  const output = talks ? readConversation(fields.output, keepText) : readData(fields.output, keepText);
-  const verbatim = (value: unknown): Text | undefined =>
+  const keepOutput = keepText || prompts !== undefined;
+  const keepInput = facts.kind === "tool" ? keepOutput : keepText;
+  const input = talks ? histories.read(fields.input, fields.instructions) : readData(fields.input, keepInput);
+  const output = talks ? readConversation(fields.output, keepOutput) : readData(fields.output, keepOutput);
+  const verbatim = (value: unknown, keep: boolean): Text | undefined =>
     typeof value === "string"
-      ? { ...toText(value, keepText), ...(hasHiddenText(value) && { opaque: "hidden" as const }) }
+      ? { ...toText(value, keep), ...(hasHiddenText(value) && { opaque: "hidden" as const }) }
       : undefined;
-  facts.input = fields.verbatim ? verbatim(fields.input) : input.text;
-  facts.output = fields.verbatim ? verbatim(fields.output) : output.text;
+  facts.input = fields.verbatim ? verbatim(fields.input, keepInput) : input.text;
+  facts.output = fields.verbatim ? verbatim(fields.output, keepOutput) : output.text;
+  if (prompts && talks && fields.verbatim && facts.input)
+    facts.input.prompt = prompts.read({ recorded: fields.input as string });
   if (keepText && fields.extra) facts.extra = fields.extra;
   if (facts.kind === "llm" && output.requests?.length) facts.requests = output.requests;
   if (facts.kind === "llm" && input.systemPromptDigest) facts.systemPromptDigest = input.systemPromptDigest;
@@ -72,9 +79,9 @@ function isOnlyPrompt({ input, systemPromptDigest }: Facts): boolean {
 }
 
 /** Adds content that was recorded apart from the span. What the span itself records stays. */
-export function addMissingContent(facts: Facts, fields: Partial<Fields>, keepText: boolean): void {
+export function addMissingContent(facts: Facts, fields: Partial<Fields>, histories: HistoryReader): void {
   const more: Facts = { kind: facts.kind, instrumentation: facts.instrumentation, outcome: facts.outcome };
-  const failed = addContent(more, fields, new HistoryReader(keepText));
+  const failed = addContent(more, fields, histories);
   const fill = <Key extends keyof Facts>(key: Key): void => {
     if (more[key] !== undefined) facts[key] ??= more[key];
   };
@@ -106,10 +113,15 @@ export function toFacts(
   fields: Partial<Fields>,
   histories: HistoryReader,
 ): Facts | undefined {
-  const { keepText } = histories;
+  const { keepText, prompts } = histories;
   const name = nameOf(kind, fields);
   if (kind === "agent" && (name === undefined || (isWrapperName(name) && !fields.verbatim))) return undefined;
-  const facts: Facts = { kind, instrumentation, name, outcome: readOutcome(span, fields, keepText) };
+  const facts: Facts = {
+    kind,
+    instrumentation,
+    name,
+    outcome: readOutcome(span, fields, keepText || prompts !== undefined),
+  };
   for (const key in fields) {
     const value = fields[key as keyof Fields];
     if (value !== undefined && key in PLAIN_FIELDS) (facts as unknown as Record<string, unknown>)[key] = value;

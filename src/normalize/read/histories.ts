@@ -1,6 +1,7 @@
 import { MIB } from "../../base/limits.ts";
 import { opensWithResponse, toMessages } from "./messages.ts";
 import { type Payload, readConversation, withMessages } from "./payload.ts";
+import type { PromptReader } from "./prompts.ts";
 import { asJson } from "./values.ts";
 
 /** A list of messages that has been read, without its closing bracket. */
@@ -15,12 +16,15 @@ const MAX_HISTORIES = 1000;
  */
 export class HistoryReader {
   readonly keepText: boolean;
+  /** With lineage. An input then has its `prompt`, and all other text is kept until that is traced. */
+  readonly prompts: PromptReader | undefined;
   /** By length, oldest first. */
   private readonly recent = new Map<number, History>();
   private size = 0;
 
-  constructor(keepText: boolean) {
+  constructor(keepText: boolean, prompts?: PromptReader) {
     this.keepText = keepText;
+    this.prompts = prompts;
   }
 
   read(raw: unknown, instructions: unknown): Payload {
@@ -29,10 +33,16 @@ export class HistoryReader {
       !raw.endsWith("}]") ||
       !(instructions === undefined || typeof instructions === "string")
     )
-      return readConversation(raw, this.keepText, instructions);
-    const payload = this.continued(raw, instructions) ?? readConversation(raw, this.keepText, instructions);
+      return this.whole(raw, instructions);
+    const payload = this.continued(raw, instructions) ?? this.whole(raw, instructions);
     const { text, systemPromptDigest, hash } = payload;
     if (hash) this.remember([raw.slice(0, -1), instructions, { text, systemPromptDigest, hash }]);
+    return payload;
+  }
+
+  private whole(raw: unknown, instructions: unknown): Payload {
+    const payload = readConversation(raw, this.keepText, instructions);
+    if (this.prompts && payload.text) payload.text.prompt = this.prompts.read(payload);
     return payload;
   }
 
@@ -42,8 +52,13 @@ export class HistoryReader {
       if (!payload?.hash || given !== instructions || json !== raw.slice(0, end)) continue;
       const rest = asJson(`[${raw.slice(end + 1)}`);
       const more = opensWithResponse(rest) ? undefined : toMessages(rest);
-      if (more) this.forget(end);
-      return more && withMessages(payload, payload.hash, more);
+      // A session that is done has dropped its prompts.
+      const prompt = payload.text?.prompt;
+      if (!more || (this.prompts && !prompt)) return undefined;
+      this.forget(end);
+      const longer = withMessages(payload, payload.hash, more);
+      if (prompt && longer.text) longer.text.prompt = this.prompts?.continued(prompt, more);
+      return longer;
     }
     return undefined;
   }

@@ -1,5 +1,6 @@
 import { createHash, type Hash, hash } from "node:crypto";
 import { isObject, sortedJson } from "../../base/json.ts";
+import type { Prompt } from "../../behaviour/lineage/prompt.ts";
 import type { Opened } from "../handlers/handler.ts";
 import { DIALECTS } from "../handlers/index.ts";
 import { hasHiddenText, isCutJson } from "./hidden-text.ts";
@@ -13,6 +14,8 @@ export interface Text {
   text?: string;
   /** It is JSON that a limit has cut, or holds a mark where text was left out, or only looks like JSON. It equals nothing. */
   opaque?: "cut" | "hidden" | "unparsed";
+  /** Of the input of a model or an agent, until its lineage is traced. */
+  prompt?: Prompt;
 }
 
 export interface ToolRequest {
@@ -26,6 +29,11 @@ export interface Payload extends Partial<Opened> {
   requests?: ToolRequest[];
   /** Of messages. */
   parts?: Part[];
+  messages?: Message[];
+  /** Of what is a lone text or no messages: its text, kept or not. */
+  recorded?: string;
+  /** A system prompt that the text leaves out. */
+  promptApart?: string;
   /** 12 hex digits. */
   systemPromptDigest?: string;
   /** Of messages past the system prompt: the state from which the digest of a longer history goes on. */
@@ -86,7 +94,7 @@ function fromMessages(messages: Message[], keep: boolean, openingDigest: string 
     .map(({ id, name }) => ({ id, name }) as ToolRequest);
   const text: Text = keep ? { digest, text: lone ?? serialize(messages) } : { digest };
   if (hasHiddenText(parts)) text.opaque = "hidden";
-  return { text, requests, parts, hash };
+  return { text, requests, parts, messages, recorded: lone, hash };
 }
 
 /** What `readConversation` gives for a history with further messages. It uses up `hash`. */
@@ -117,12 +125,13 @@ function fromValue(raw: unknown, parsed: unknown, keep: boolean): Payload {
   if (isBlank(value)) return { toolCallId, failed };
   const canonical = serialize(value);
   const unchanged = typeof raw === "string" && value === parsed && typeof value !== "string";
-  const text = toText(unchanged ? raw : canonical, keep, canonical);
+  const recorded = unchanged ? raw : canonical;
+  const text = toText(recorded, keep, canonical);
   const looksLikeJson = typeof value === "string" && /^\s*(\{|\[\s*["[{])/.test(value);
   if (looksLikeJson && isCutJson(value)) text.opaque = "cut";
   else if (hasHiddenText(value)) text.opaque = "hidden";
   else if (looksLikeJson) text.opaque = "unparsed";
-  return { text, value, toolCallId, failed };
+  return { text, value, recorded, toolCallId, failed };
 }
 
 /** Arguments, results and other data. */
@@ -145,7 +154,11 @@ export function readConversation(raw: unknown, keep: boolean, instructions?: unk
   const messages = toMessages(parsed) ?? (isBlank(raw) ? [] : undefined);
   const given = isBlank(instructions) ? undefined : asJson(instructions);
   const apart = isBlank(instructions) ? "" : instructionsText(instructions, given);
-  if (!messages) return withPrompt(fromValue(raw, parsed, keep), digestOfPrompt(apart || requestText(parsed)));
+  if (!messages) {
+    const payload = fromValue(raw, parsed, keep);
+    if (apart) payload.promptApart = apart;
+    return withPrompt(payload, digestOfPrompt(apart || requestText(parsed)));
+  }
   const prompt = joinPrompts(apart, openingText(messages));
   if (!isBlank(instructions) && messages[0]?.role !== "system")
     messages.unshift({
@@ -156,6 +169,7 @@ export function readConversation(raw: unknown, keep: boolean, instructions?: unk
   const openingDigest = digestOfPrompt(opening);
   const payload = fromMessages(messages, keep, openingDigest);
   if (opensWithResponse(parsed)) payload.hash = undefined;
+  if (prompt !== opening) payload.promptApart = apart;
   return withPrompt(payload, prompt === opening ? openingDigest : digestOfPrompt(prompt));
 }
 

@@ -1,0 +1,87 @@
+/** Lineage: where the values in the arguments of tool calls came from. It is read from recorded text, and holds none. */
+import { ensure, groupBy } from "../../base/collections.ts";
+import { byStart, type RunCall, type RunSession } from "../run.ts";
+import { ALL_ARGUMENTS, argumentsIn } from "./arguments.ts";
+import { isMadeUp, kindOf } from "./identifiers.ts";
+import { Sources } from "./sources.ts";
+import { CONTENT, requestedArguments, type Texts } from "./texts.ts";
+import { authorOf, replay, requestedBy } from "./timeline.ts";
+import { type Traces, type Value, Values } from "./values.ts";
+
+interface Arguments {
+  all: (Traces & { path: string; needsSource: boolean })[];
+  /** They are recorded whole. */
+  areKnown: boolean;
+}
+
+function argumentsOf(tool: RunCall, text: string | undefined, values: Values): Arguments {
+  if (text === undefined) return { all: [], areKnown: false };
+  const { all, isRead } = argumentsIn(text);
+  return {
+    all: all.map(({ path, name, value }) => {
+      const kind = kindOf(value, name);
+      const { whole, parts, recipes } = values.add(value, kind);
+      const isIdentifier = kind !== "text" && kind !== "number" && whole.length > 0;
+      return { whole, parts, recipes, path, needsSource: isIdentifier && !isMadeUp(tool.name, name) };
+    }),
+    areKnown: isRead && tool.node.inputIncomplete !== true,
+  };
+}
+
+const isSourced = (value: Value): boolean => value.isSourced;
+
+/** Sets a tool call's lineage from where its values have stood up to now. */
+function trace(tool: RunCall, { all, areKnown }: Arguments, isComplete: boolean): void {
+  const derived = new Map<RunCall, Set<string>>();
+  const [fromUser, unsourced, untraced] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  // A tool that the provider ran has its model call's span, and may draw on the others that ran within it.
+  const isRunByProvider = tool.node.spanId !== undefined && tool.node.spanId === tool.requestedBy?.node.spanId;
+  for (const { path, whole, parts, recipes, needsSource } of all) {
+    const recipe = whole.some(isSourced) ? [] : recipes.find((pieces) => pieces.every(isSourced));
+    for (const values of [whole, parts, recipe ?? []])
+      for (const { sources } of values)
+        if (sources) for (const source of sources.values()) ensure(derived, source, () => new Set()).add(path);
+    if (whole.some((value) => value.fromUser) || (recipe?.length && recipe.every((value) => value.fromUser)))
+      fromUser.add(path);
+    if (recipe || !needsSource || !areKnown) continue;
+    (isComplete && !isRunByProvider && !whole.some((value) => value.inherited) ? unsourced : untraced).add(path);
+  }
+  if (!areKnown) untraced.add(ALL_ARGUMENTS);
+  for (const { whole, parts, recipes } of all)
+    for (const values of [whole, parts, ...recipes]) for (const value of values) value.written = true;
+  if (derived.size > 0)
+    tool.derivedFrom = Array.from(derived, ([source, paths]) => ({ source, paths: [...paths] })).sort((a, b) =>
+      byStart(a.source, b.source),
+    );
+  if (fromUser.size > 0) tool.node.argumentsFromUser = [...fromUser];
+  if (unsourced.size > 0) tool.node.unsourcedArguments = [...unsourced];
+  if (untraced.size > 0) tool.node.untracedArguments = [...untraced];
+}
+
+/**
+ * Sets `derivedFrom` and `sawResultOf` on a session's calls, and the terms of lineage on their nodes. It does nothing
+ * where the session has them. `texts` gives the recorded text where the calls do not hold it.
+ */
+export function traceLineage(session: RunSession, texts: Texts = CONTENT): void {
+  if (session.node.lineageTraced === true) return;
+  session.node.lineageTraced = true;
+  const { calls } = session;
+  const [values, requested] = [new Values(), requestedArguments(texts)];
+  const tools = calls.filter(({ kind }) => kind === "tool");
+  const waiting = new Map(tools.map((tool) => [tool, argumentsOf(tool, texts.input(tool) ?? requested(tool), values)]));
+  const names = new Map<RunCall, Set<string>>();
+  const byAuthor = groupBy(tools, (tool) => authorOf(tool, (model) => ensure(names, model, () => requestedBy(model))));
+  const sources = new Sources(session, values, texts);
+  const settle = (tool: RunCall): void => {
+    const args = waiting.get(tool);
+    if (args && waiting.delete(tool)) trace(tool, args, sources.isComplete);
+  };
+  const start = (call: RunCall): void => {
+    settle(call);
+    sources.start(call);
+    // The calls of one response are written together, so none draws on another's result.
+    for (const tool of byAuthor.get(call) ?? []) settle(tool);
+  };
+  if (tools.length > 0) replay(calls, start, (call) => sources.end(call));
+  for (const call of calls) if (sources.lacksResult(call)) call.node.resultUntraced = true;
+}
