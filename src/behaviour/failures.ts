@@ -136,3 +136,18 @@ export function markFailures(session: RunSession, hosts?: Holders): void {
     call.node.failureRole = role;
   }
 }
+
+/** Of a session's top-level calls: those whose failure made it fail. */
+export function causesOfSession(session: RunSession, topLevel: RunCall[]): RunCall[] {
+  return hasFailed(session) ? causesOf(session, new Siblings(topLevel)) : [];
+}
+
+/** Of the calls that one call holds: the first that made good the failure of another. */
+export function retryOf(failed: RunCall, calls: RunCall[]): RunCall | undefined {
+  const siblings = new Siblings(calls);
+  if (siblings.open.includes(failed)) return undefined;
+  // A request may be retried with another model.
+  const isSame = (call: RunCall): boolean =>
+    failed.kind === "model" ? call.kind === "model" : attemptKey(call) === attemptKey(failed);
+  return calls.find((call) => hasSucceeded(call) && isSame(call) && siblings.follows(call, failed));
+}

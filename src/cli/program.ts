@@ -18,6 +18,7 @@ import { addSubmit } from "./commands/submit.ts";
 import { addTest } from "./commands/test.ts";
 import { addTurns } from "./commands/turns.ts";
 import { addVerify } from "./commands/verify.ts";
+import { addWhy } from "./commands/why.ts";
 import { addWorker } from "./commands/worker.ts";
 import { applyConfig, withConfigOption } from "./config.ts";
 import { EXIT } from "./exit.ts";
@@ -43,7 +44,7 @@ const program = new Command("otel-kg")
   })
   .showHelpAfterError("(see --help)");
 const GROUPS = {
-  "Graphs:": [addNormalize, addVerify, addReport, addQuery],
+  "Graphs:": [addNormalize, addVerify, addWhy, addReport, addQuery],
   "A gate for CI:": [addRecord, addBaseline, addDiff, addTest, addCheck],
   "Evaluation:": [addSteps, addTurns, addEval, addAb, addGround],
   "Many machines:": [addMerge, addSubmit, addWorker, addPush],
