@@ -34,6 +34,7 @@ const three = [
   file(jsonl([tool("stray", "lost", [0, 1], { trace: "ownerless" })])),
 ];
 const shows = (page, selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
+const linkAfter = (page, words) => page.locator(`#call dt:text-is("${words}") + dd a`).first();
 
 test("selects a session, opens a call and reads its conversation", async () => {
   const page = await open([...three, "--content", "full"]);
@@ -43,7 +44,7 @@ test("selects a session, opens a call and reads its conversation", async () => {
   await shows(page, ".call.grouped", "3 parallel");
   await page.locator(".call.tool", { hasText: "book_table" }).click();
   await shows(page, "#call", /failed.*RangeError/s);
-  await page.locator("#call dd a").last().click();
+  await linkAfter(page, "asked for by").click();
   await shows(page, "#call .message.assistant", "asks for book_table");
   await page.goBack();
   await shows(page, "#call h3", "tool book_table");
@@ -63,6 +64,41 @@ test("reads a diff, and goes to the first divergence", async () => {
   await page.locator(".divergence a").click();
   await shows(page, "#call h3", "agent orders");
   await shows(page, ".call[aria-current]", "from router");
+});
+
+test("follows a failure to its origin and an argument to its source, and shows cost, documents and evaluations", async () => {
+  const page = await open([fixture("travel-desk")]);
+  const choose = async (session, call) => {
+    await page.locator("nav a", { hasText: session }).click();
+    await shows(page, "#timeline h3", session);
+    await page.locator("a.call", { hasText: call }).click();
+  };
+  const follow = async (words, title) => {
+    await linkAfter(page, words).click();
+    await shows(page, "#call h3", title);
+  };
+  await shows(page, ".totals div", /cost\$0\.0\d+/);
+  await shows(page, "#topology text", "(inferred)");
+  await choose("trip-104", "ask_planner");
+  await shows(page, "#call", "passed up from a call inside it");
+  await follow("ran agent", "agent planner");
+  await follow("caused by", "agent fares");
+  await follow("caused by", "tool fetch_fares");
+  await shows(page, "#call", "origin");
+  await follow("asked for by", "model claude");
+  await shows(page, "#call", /cost\$0\.00\d+/);
+  await page.keyboard.press("Escape");
+  await choose("trip-103", "change_flight");
+  await shows(page, "#call", "from nowherepayment_id");
+  await follow("arguments from", "tool get_customer");
+  await follow("result used by", "tool get_booking");
+  await follow("made by", "agent concierge");
+  await shows(page, "#call", /triage \(inferred\).*resolved, fail, score 0/s);
+  await page.keyboard.press("Escape");
+  await choose("trip-101", "retrieval");
+  await shows(page, "#call", "policy/baggage, score 0.91");
+  await shows(page, "#timeline", /cost \$0\.0/);
+  expect(await page.content()).not.toMatch(/card_4829105|8 kg|valid card/);
 });
 
 test("works by keyboard", async () => {

@@ -1,4 +1,4 @@
-import type { PageCall, PageContent, PageSession } from "../src/report/html/data.ts";
+import type { PageArtifact, PageCall, PageContent, PageLink, PageSession } from "../src/report/html/data.ts";
 import { type Child, html } from "./dom.ts";
 import { addressOf, lasting } from "./words.ts";
 
@@ -22,17 +22,26 @@ function contentView(title: string, content: PageContent | undefined, hasContent
   return [heading, html("ol", { class: "conversation" }, messages)];
 }
 
+export function artifactView({ words, text }: PageArtifact): Child {
+  return text === undefined ? words : html("details", {}, html("summary", {}, words), html("pre", {}, text));
+}
+
 export function callPanel(session: PageSession, sessionAt: number, call: PageCall, hasContent: boolean): Child {
-  const linkTo = ({ id, name }: PageCall["links"][number]): Child => {
+  const linkTo = ({ id, name, note }: PageLink): Child => {
     const at = session.calls.findIndex((other) => other.id === id);
-    return at === -1 ? name : html("a", { href: addressOf({ session: sessionAt, call: at }) }, name);
+    return [
+      at === -1 ? name : html("a", { href: addressOf({ session: sessionAt, call: at }) }, name),
+      note && html("span", { class: "quiet" }, ` (${note})`),
+    ];
   };
   const facts: [string, Child][] = [
     ["status", html("span", { class: call.status === "failed" && "failed" }, call.status ?? "ok")],
+    ...(call.failure ? [["failure", call.failure] as [string, Child]] : []),
     ...(session.start === undefined
       ? []
       : [["time", `${lasting(call.duration)}, from ${lasting(call.start)}`] as [string, Child]]),
     ...call.links.map((link): [string, Child] => [link.words, linkTo(link)]),
+    ...(call.artifacts ?? []).map((artifact): [string, Child] => [artifact.label, artifactView(artifact)]),
     ...call.facts,
     [call.spanIds.length > 1 ? "spans" : "span", call.spanIds.join(", ")],
   ];

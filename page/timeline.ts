@@ -1,4 +1,5 @@
 import type { PageCall, PageSession } from "../src/report/html/data.ts";
+import { artifactView } from "./call-panel.ts";
 import { html, withArrowKeys } from "./dom.ts";
 import { sessionFacts } from "./session-list.ts";
 import { addressOf, figure, lasting, utc } from "./words.ts";
@@ -25,7 +26,11 @@ function callRow(session: PageSession, sessionAt: number, at: number, extent: nu
       .filter(({ handoff }) => handoff)
       .slice(0, 2)
       .map((link) =>
-        html("span", { class: "tag handoff", title: `${link.words} ${link.name}` }, `↳ from ${link.name}`),
+        html(
+          "span",
+          { class: "tag handoff", title: `${link.words} ${link.name}` },
+          `↳ from ${link.name}${link.note ? ` (${link.note})` : ""}`,
+        ),
       ),
     parallel !== undefined && html("span", { class: "tag parallel" }, `∥ ${figure(parallel)} parallel`),
   );
@@ -62,7 +67,11 @@ export function timeline(session: PageSession, sessionAt: number): HTMLElement[]
       { class: "quiet" },
       sessionFacts(session),
       ` · ${start === undefined ? "from a step trace: the times are made up, and show only the order" : utc(start)}`,
+      session.cost && ` · cost ${session.cost}`,
       (session.kept ?? []).map(([key, value]) => ` · ${key}: ${value}`),
+    ),
+    ...(session.artifacts ?? []).map((each) =>
+      html("div", { class: "quiet" }, artifactView({ ...each, words: `${each.label}: ${each.words}` })),
     ),
     ...(calls.length < callCount
       ? [html("p", { class: "notice" }, `${figure(calls.length)} of its ${figure(callCount)} calls are shown.`)]

@@ -3,6 +3,8 @@ import type { Command } from "commander";
 import { OptionsError } from "../../base/errors.ts";
 import { labelOfFiles, printable } from "../../base/text.ts";
 import { replaceFile } from "../../base/write-file.ts";
+import type { CostOptions } from "../../behaviour/cost/index.ts";
+import { Pricing } from "../../behaviour/cost/pricing.ts";
 import { Comparison } from "../../compare/comparison.ts";
 import { joinObservations, Observer } from "../../compare/observation.ts";
 import { assertOneStdin } from "../../pipeline/input.ts";
@@ -25,7 +27,7 @@ import {
 } from "../options.ts";
 import { exitWith, print, say } from "../output.ts";
 
-interface Flags extends ComparingFlags, ContentFlag, VerifyFlags {
+interface Flags extends ComparingFlags, CostOptions, ContentFlag, VerifyFlags {
   output: string;
   against?: string[];
 }
@@ -36,12 +38,13 @@ async function run(files: string[], flags: Flags, command: Command): Promise<voi
   if (idle) throw new OptionsError(`options such as ${idle} say how to compare, so they need --against`);
   assertOneStdin([...files, ...against]);
   await assertNotAnInput([output], [...files, ...against, ...(shapes ?? [])]);
-  const { pageHtml, pageSession, SessionPool } = await import("../../report/html/index.ts");
+  const { artifactsIn, pageHtml, pageSession, SessionPool } = await import("../../report/html/index.ts");
   const comparison = against.length > 0 ? await readReference(against, { ...flags, strict: false }) : undefined;
   const observer =
     comparison &&
     new Observer({ name: labelOfFiles(files), toolArguments: comparison.toolArguments, countsTypes: false });
   const [pool, hasContent] = [new SessionPool(), flags.content === "full"];
+  const pricing = new Pricing(flags.prices);
   const see = (part: Part, report: VerifyReport): void => {
     observer?.add(part);
     const severities = new Map<unknown, number>();
@@ -53,12 +56,13 @@ async function run(files: string[], flags: Flags, command: Command): Promise<voi
       const session = sessions.get(node_id);
       severities.set(session, Math.max(severities.get(session) ?? 0, severity === "violation" ? 2 : 1));
     }
+    const options = { withContent: hasContent, pricing, artifacts: artifactsIn(part.graph(), hasContent) };
     for (const session of part.sessions)
-      pool.add(pageSession(session, hasContent), severities.get(session.node.sessionId) ?? 0);
+      pool.add(pageSession(session, options), severities.get(session.node.sessionId) ?? 0);
   };
   const content = hasContent || comparison?.reference.baseline.toolArguments ? "full" : "none";
   const verification = await readWith(files, comparison?.flags ?? flags, (origins, options) =>
-    verifyInput(origins, { ...options, content }, { shapes, strict }, see),
+    verifyInput(origins, { ...options, content, lineage: true, prices: flags.prices }, { shapes, strict }, see),
   );
   const result =
     comparison &&

@@ -10,6 +10,22 @@ export interface PageMessage {
 /** Text, or a conversation. */
 export type PageContent = string | PageMessage[];
 
+/** A link to another call, with the words for it. One without an id only counts those that are left out. */
+export interface PageLink {
+  words: string;
+  id?: string;
+  name: string;
+  note?: string;
+  handoff?: boolean;
+}
+
+/** A retrieved document or an evaluation result. Only `text` is recorded text. */
+export interface PageArtifact {
+  label: string;
+  words: string;
+  text?: string;
+}
+
 /** Calls are listed as a tree is read, each after the call that it runs in. */
 export interface PageCall {
   id: string;
@@ -20,13 +36,15 @@ export interface PageCall {
   start: number;
   duration: number;
   status?: "failed" | "interrupted";
+  /** The role of its failure, in words. */
+  failure?: string;
   tokens?: number;
   /** Equal for the calls of one parallel group, and those inside them. */
   group?: number;
   /** How many calls its own parallel group has. */
   parallel?: number;
-  /** Calls that it is linked to, with the words for the link. */
-  links: { words: string; id: string; name: string; handoff?: boolean }[];
+  links: PageLink[];
+  artifacts?: PageArtifact[];
   facts: [label: string, value: string][];
   spanIds: string[];
   input?: PageContent;
@@ -45,6 +63,10 @@ export interface PageSession {
   start?: number;
   seconds?: number;
   tokens?: number;
+  /** In words, with what it leaves out. */
+  cost?: string;
+  /** The evaluation results of the session itself. */
+  artifacts?: PageArtifact[];
   failures: number;
   failed: boolean;
   /** Of all its calls, of which `calls` may be a part. */

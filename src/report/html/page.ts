@@ -2,6 +2,7 @@
 import { hash } from "node:crypto";
 import { groupBy, sum } from "../../base/collections.ts";
 import { escapeMarkup, figure, printable, quoted } from "../../base/text.ts";
+import { type CostTotal, dollarsText, isComplete, leftOutText } from "../../behaviour/cost/index.ts";
 import { LINK_VERBS } from "../../behaviour/topology.ts";
 import { divergenceIn, namesIn } from "../../compare/details.ts";
 import type { CompareResult } from "../../compare/result.ts";
@@ -66,7 +67,9 @@ function diffOf({ result, against }: NonNullable<PageParts["diff"]>, locate: Loc
           namesIn(check, key).map((name) => `${check.name.replace("_coverage", "")} ${quoted(name)}`),
         ),
         ...result.topology.flatMap((link) =>
-          link.change === change ? `${quoted(link.from)} ${LINK_VERBS[link.kind]} ${quoted(link.to)}` : [],
+          link.change === change
+            ? `${quoted(link.from)} ${LINK_VERBS[link.kind]} ${quoted(link.to)}${"inferred" in link && link.inferred ? " (inferred)" : ""}`
+            : [],
         ),
       ]),
     ].slice(0, MAX_ITEMS);
@@ -102,11 +105,20 @@ function diffOf({ result, against }: NonNullable<PageParts["diff"]>, locate: Loc
   };
 }
 
+function costFigure(cost: CostTotal): string {
+  return cost.dollars === null ? "unknown" : `${isComplete(cost) ? "" : "≥ "}${dollarsText(cost.dollars)}`;
+}
+
+function costOmissions(cost: CostTotal | undefined): string[] {
+  return cost && cost.leftOut.length > 0 ? [`The cost leaves out ${leftOutText(cost)}.`] : [];
+}
+
 function totalsOf({ summary, coverage }: Verification): PageData["totals"] {
   const calls = (kind: "agent" | "model" | "tool"): [string, string] => [
     `${kind} calls`,
     figure(sum(summary.tallies(kind).map((tally) => tally.calls))),
   ];
+  const cost = summary.cost();
   const tokens = (count: number): string => (summary.tokens.measuredCalls > 0 ? figure(count) : "not recorded");
   return [
     ["sessions", figure(summary.sessions)],
@@ -114,6 +126,7 @@ function totalsOf({ summary, coverage }: Verification): PageData["totals"] {
     ["failed calls", figure(summary.failedCalls)],
     ["input tokens", tokens(summary.tokens.input)],
     ["output tokens", tokens(summary.tokens.output)],
+    ...(cost ? [["cost", costFigure(cost)] as [string, string]] : []),
     ...(coverage ? [["spans", figure(coverage.spans)] as [string, string]] : []),
   ];
 }
@@ -133,7 +146,7 @@ function dataOf({ title, hasContent, verification, pool, diff }: PageParts): Pag
     hasContent,
     holdsText: pool.holdsText,
     totals: totalsOf(verification),
-    omissions: [...omissions, ...drawing.omissions],
+    omissions: [...costOmissions(verification.summary.cost()), ...omissions, ...drawing.omissions],
     verification: verificationOf(verification, locate),
     diff: diff && diffOf(diff, locate),
     topology: drawing.topology,

@@ -16,7 +16,11 @@ interface Entry {
   severity: number;
 }
 
-const hasText = (call: PageCall): boolean => (call.input ?? call.output ?? call.error) !== undefined;
+const artifactTexts = ({ artifacts = [] }: PageCall | PageSession): string[] =>
+  artifacts.flatMap(({ text }) => text ?? []);
+
+const hasText = (call: PageCall): boolean =>
+  (call.input ?? call.output ?? call.error ?? artifactTexts(call)[0]) !== undefined;
 
 /** Holds all sessions, their calls on disk, until it is known which of them matter most. */
 export class SessionPool {
@@ -26,7 +30,7 @@ export class SessionPool {
   holdsText = false;
 
   add(session: PageSession, severity: number): void {
-    this.holdsText ||= session.calls.some(hasText);
+    this.holdsText ||= session.calls.some(hasText) || artifactTexts(session).length > 0;
     const pieces = Array.from(inPieces(session.calls, ","), (text) => this.store.add(`[${text}]`));
     this.entries.push({ session: { ...session, calls: [] }, pieces, severity });
   }
@@ -61,10 +65,11 @@ export class SessionPool {
       left.calls -= kept.size;
       for (const call of kept) {
         if (!hasText(call)) continue;
-        left.characters -= JSON.stringify([call.input, call.output, call.error]).length;
+        left.characters -= JSON.stringify([call.input, call.output, call.error, artifactTexts(call)]).length;
         if (left.characters >= 0) continue;
         call.input = call.output = "Left out, because the page is at its limit of recorded text.";
         call.error = undefined;
+        for (const artifact of call.artifacts ?? []) artifact.text = undefined;
         bareCalls++;
       }
       sessions.push({ ...session, calls: all.filter((call) => kept.has(call)) });

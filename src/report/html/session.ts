@@ -1,11 +1,17 @@
 /** One session as the page shows it. */
 import { groupBy } from "../../base/collections.ts";
 import { figure, labelOf, printable, shown } from "../../base/text.ts";
+import { costsByCall, costText, dollarsText, type Pricing, totalCost } from "../../behaviour/cost/index.ts";
+import { markFailures } from "../../behaviour/failures.ts";
+import { holdersOf } from "../../behaviour/holders.ts";
+import { traceLineage } from "../../behaviour/lineage/index.ts";
 import { numberIn, type RunCall, type RunSession, secondsOf, textIn, textsIn } from "../../behaviour/run.ts";
 import { isAction, stagesOf } from "../../behaviour/stages.ts";
 import { tokenTotals } from "../../behaviour/totals.ts";
+import type { Artifacts } from "./artifacts.ts";
 import { cut, pageContent } from "./content.ts";
 import type { PageCall, PageSession } from "./data.ts";
+import { failureOf, linksOf, sourceFacts } from "./links.ts";
 
 const FACTS = {
   errorType: "error type",
@@ -19,6 +25,10 @@ const FACTS = {
   reasoningTokenCount: "of these reasoning",
   agentRole: "role",
   phase: "phase",
+  promptName: "prompt",
+  promptVersion: "prompt version",
+  agentVersion: "agent version",
+  serviceVersion: "service version",
   server: "server",
   toolCallId: "call id",
   traceId: "trace",
@@ -51,10 +61,15 @@ function childrenOf(calls: RunCall[]): Map<RunCall | null, RunCall[]> {
   return groupBy(calls, (call) => hosts.get(call) ?? (call.owner && present.has(call.owner) ? call.owner : null));
 }
 
-function toPageCall(call: RunCall, origin: number): Omit<PageCall, "depth"> {
-  const { node, kind, name, owner, requestedBy, takesOverFrom } = call;
-  const link = (words: string, other: RunCall | undefined, handoff?: true): PageCall["links"] =>
-    other ? [{ words, id: labelOf(other.node.id), name: shown(other.name), handoff }] : [];
+/** `dollars` is null where the cost is unknown, and undefined where the call has none of its own. */
+function toPageCall(
+  call: RunCall,
+  origin: number,
+  dollars: number | null | undefined,
+): Omit<PageCall, "depth" | "links"> {
+  const { node, kind, name } = call;
+  const cost: PageCall["facts"] =
+    dollars === undefined ? [] : [["cost", dollars === null ? "unknown" : dollarsText(dollars)]];
   const facts = Object.entries(FACTS).filter(([key]) => node[key] !== undefined);
   return {
     id: labelOf(node.id),
@@ -64,12 +79,10 @@ function toPageCall(call: RunCall, origin: number): Omit<PageCall, "depth"> {
     duration: numberIn(node.duration) ?? 0,
     status: node.success === false ? "failed" : node.interrupted ? "interrupted" : undefined,
     tokens: tokenTotals([call]).total || undefined,
-    links: [
-      ...link(kind === "agent" ? "delegated by" : "made by", owner),
-      ...link("asked for by", requestedBy),
-      ...takesOverFrom.flatMap(({ sender, stated }) => link(stated ? "takes over from" : "follows", sender, true)),
-    ],
+    failure: failureOf(call),
     facts: [
+      ...sourceFacts(call),
+      ...cost,
       ...facts.map(([key, label]): [string, string] => [
         label,
         typeof node[key] === "number" ? figure(node[key]) : shown(node[key]),
@@ -80,8 +93,22 @@ function toPageCall(call: RunCall, origin: number): Omit<PageCall, "depth"> {
   };
 }
 
-export function pageSession(session: RunSession, withContent: boolean): PageSession {
+export interface SessionOptions {
+  withContent: boolean;
+  pricing: Pricing;
+  artifacts: Artifacts;
+}
+
+/** A stored graph may lack the session's lineage and failure roles, and then gets them. */
+export function pageSession(session: RunSession, { withContent, pricing, artifacts }: SessionOptions): PageSession {
   const { node, calls } = session;
+  markFailures(session);
+  traceLineage(session);
+  const [links, costs, cost] = [
+    linksOf(calls, holdersOf(calls)),
+    costsByCall(calls, pricing),
+    totalCost(calls, pricing),
+  ];
   const children = childrenOf(calls);
   const rows: PageCall[] = [];
   const waiting: [RunCall, Pick<PageCall, "depth" | "group" | "parallel">][] = [];
@@ -104,7 +131,13 @@ export function pageSession(session: RunSession, withContent: boolean): PageSess
       output: pageContent(call.output),
       error: error && cut(error),
     };
-    rows.push({ ...toPageCall(call, startOf(session)), ...place, ...content });
+    rows.push({
+      ...toPageCall(call, startOf(session), costs.get(call)),
+      links: links.get(call) ?? [],
+      artifacts: artifacts.get(call.node.id),
+      ...place,
+      ...content,
+    });
     queue(call, place.depth + 1, place.group);
   }
   const tokens = tokenTotals(calls);
@@ -128,6 +161,8 @@ export function pageSession(session: RunSession, withContent: boolean): PageSess
     start: node.syntheticTimes ? undefined : startOf(session),
     seconds: secondsOf(session),
     tokens: tokens.measuredCalls > 0 ? tokens.total : undefined,
+    cost: costs.size > 0 ? costText(cost) : undefined,
+    artifacts: artifacts.get(node.id),
     failures: rows.filter(({ status }) => status === "failed").length,
     failed: node.success === false,
     callCount: rows.length,

@@ -1,7 +1,7 @@
 import { Graph, layout } from "@dagrejs/dagre";
 import { counted, figure, shown } from "../../base/text.ts";
 import type { Summary } from "../../behaviour/summary.ts";
-import { LINK_TARGETS, LINK_VERBS, linkKey } from "../../behaviour/topology.ts";
+import { inferredText, LINK_TARGETS, LINK_VERBS, type Link, linkKey } from "../../behaviour/topology.ts";
 import type { LinkChange } from "../../compare/result.ts";
 import { LINK_WORDS } from "../mermaid.ts";
 import type { Change, Kind, PageTopology } from "./data.ts";
@@ -45,7 +45,7 @@ export function layOut(
   const changeOf = new Map(changes.map((link) => [linkKey(link), link.change]));
   const links = [
     ...summary.links().map((link) => ({ ...link, change: changeOf.get(linkKey(link)) })),
-    ...changes.filter(({ change }) => change === "removed").map((link) => ({ ...link, count: 0 })),
+    ...changes.filter(({ change }) => change === "removed").map((link) => ({ ...link, count: 0, inferred: 0 })),
   ];
   const callees = new Map(
     summary
@@ -53,7 +53,7 @@ export function layOut(
       .filter(({ kind }) => kind !== "processing")
       .map((tally) => [`${tally.kind} ${tally.name}`, tally]),
   );
-  const endsOf = ({ kind, from, to }: LinkChange): [string, string] => [`agent ${from}`, `${LINK_TARGETS[kind]} ${to}`];
+  const endsOf = ({ kind, from, to }: Link): [string, string] => [`agent ${from}`, `${LINK_TARGETS[kind]} ${to}`];
   const byWeight = links.sort((a, b) => Number(Boolean(b.change)) - Number(Boolean(a.change)) || b.count - a.count);
   const keys = [...new Set([...byWeight.flatMap(endsOf), ...callees.keys()])];
   const graph = new Graph({ multigraph: true }).setGraph({
@@ -96,7 +96,14 @@ export function layOut(
     const label =
       link.change === "removed"
         ? "dropped"
-        : [link.change && "new:", LINK_WORDS[link.kind], `×${figure(link.count)}`].filter(Boolean).join(" ");
+        : [
+            link.change && "new:",
+            LINK_WORDS[link.kind],
+            `×${figure(link.count)}`,
+            link.inferred && `(${inferredText(link)})`,
+          ]
+            .filter(Boolean)
+            .join(" ");
     const placed = {
       label,
       width: 0.86 * widthOf(label) + 4,
@@ -112,7 +119,7 @@ export function layOut(
   });
   if (nodes.length > 0) layout(graph);
   const edges = labels.map(({ link, placed: { label, x, y, width, points }, from, to }) => ({
-    title: `${shown(link.from)} ${LINK_VERBS[link.kind]} ${shown(link.to)}`,
+    title: `${shown(link.from)} ${LINK_VERBS[link.kind]} ${shown(link.to)}${link.inferred ? ` (${inferredText(link)})` : ""}`,
     label,
     handoff: link.kind === "hands_off",
     change: link.change,
