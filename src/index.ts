@@ -1,4 +1,12 @@
 export { InputError, OptionsError, OtelKgError, OutputError, ShapesError } from "./base/errors.ts";
+export {
+  type CostOptions,
+  type CostTotal,
+  costOfKg,
+  type ModelPrice,
+  type Prices,
+  type UnpricedCalls,
+} from "./behaviour/cost/index.ts";
 export { createBaseline, type UpdateOptions, updateBaseline } from "./compare/baseline.ts";
 export { type Baseline, readBaseline, type SessionBaseline, writeBaseline } from "./compare/baseline-file.ts";
 export { compareKg } from "./compare/compare.ts";
@@ -44,10 +52,13 @@ export { type TrajectoryShape, trajectoryShapes } from "./evaluate/score/shapes.
 export { type TraceMetrics, traceMetrics } from "./evaluate/steps/metrics.ts";
 export { TraceStore } from "./evaluate/steps/store.ts";
 export { toSteps } from "./evaluate/steps/to-steps.ts";
+export { costOfRun, type RunCost } from "./evaluate/steps/usage.ts";
 export { loadTasks, type Task } from "./evaluate/tasks.ts";
 export { type TurnRecord, TurnRecorder, type TurnTotals, toTurns, turnTotals } from "./evaluate/turns.ts";
 export { readKgJson, writeKgJson } from "./graph/document.ts";
+export { loadOntology, type OntologyOption, type OntologySource } from "./graph/load-ontology.ts";
 export { mergeKg } from "./graph/merge.ts";
+export type { ClassInfo, EdgeInfo, Ontology, PropertyInfo, Terms } from "./graph/ontology.ts";
 export type {
   AnyEdge,
   AnyKg,
@@ -64,6 +75,7 @@ export type {
   UserTerm,
 } from "./graph/types.ts";
 export type { Coverage } from "./normalize/coverage.ts";
+export type { Additions, AttributeKeys, DataNode, NodeReading } from "./normalize/handlers/additions.ts";
 export type { Fields } from "./normalize/handlers/fields.ts";
 export type { CodeHandler, DataHandler, Handler, Match, Reading } from "./normalize/handlers/handler.ts";
 export { inferRunId, normalize } from "./normalize/normalize.ts";
@@ -71,7 +83,7 @@ export type { NormalizeOptions, NormalizeResult } from "./normalize/normalizer.t
 export type { InputOptions } from "./pipeline/input.ts";
 export { type Config, loadConfig } from "./project/load-config.ts";
 export { NAMED_QUERIES, type QueryName } from "./query/named.ts";
-export { type QueryResult, type QueryValue, queryKg } from "./query/query.ts";
+export { type QueryOptions, type QueryResult, type QueryValue, queryKg } from "./query/query.ts";
 export { type JsonLdDocument, toJsonLd } from "./rdf/json-ld.ts";
 export { toNQuads, toTurtle } from "./rdf/serialize.ts";
 export { toMermaid } from "./report/mermaid.ts";

@@ -37,7 +37,9 @@ test("the named queries agree with the totals that verify prints, and with thems
         expect(sum(answers["handoff-routes"], "count")).toBe(
           sum([...summary.links("hands_off"), ...summary.links("delegates")], "count"),
         );
-        expect(answers["failure-causes"]).toHaveLength(summary.failedCalls);
+        const causes = answers["failure-causes"];
+        expect(causes.length).toBeLessThanOrEqual(summary.failedCalls);
+        expect(causes.length + sum(causes, "passed_up")).toBeGreaterThanOrEqual(summary.failedCalls);
       },
     ),
     { numRuns: 15 },
@@ -56,6 +58,8 @@ test("a failure comes with what led to it, and the slowest call first", async ()
       failed: "+pay",
       error_type: null,
       span: "bot-t0-0",
+      passed_up: 0,
+      recovered: true,
     },
   ]);
   expect((await queryKg(normalize(smallRun()), "slowest-calls")).rows.map(({ milliseconds }) => milliseconds)).toEqual([

@@ -1,7 +1,9 @@
 import type { InputError } from "../base/errors.ts";
 import type { Source } from "../base/source.ts";
 import { counted } from "../base/text.ts";
+import { annotate } from "../behaviour/annotate.ts";
 import { originsOf } from "../connect/clickhouse/feed.ts";
+import type { Needs } from "../graph/analyses.ts";
 import { withoutRecordedText } from "../graph/ontology.ts";
 import type { AnyKg } from "../graph/types.ts";
 import type { NormalizeOptions } from "../normalize/normalizer.ts";
@@ -12,7 +14,8 @@ import type { ArgumentsOf, DataOf, ReducerName, Reduction } from "../pipeline/re
 import { progress, say } from "./output.ts";
 
 /** The options of every command that reads spans. */
-export interface InputFlags extends Pick<NormalizeOptions, "handlers" | "keep"> {
+export interface InputFlags
+  extends Pick<NormalizeOptions, "handlers" | "keep" | "ontology" | "lineage" | "cost" | "prices"> {
   skipInvalid?: boolean;
   sessionKey?: string[];
   caseKey?: string;
@@ -36,6 +39,10 @@ export async function readWith<T>(
   const input = await read(originsOf(files), {
     handlers: flags.handlers,
     keep: flags.keep,
+    ontology: flags.ontology,
+    lineage: flags.lineage,
+    cost: flags.cost,
+    prices: flags.prices,
     sessionKeys: flags.sessionKey,
     caseKey: flags.caseKey,
     scoreKey: flags.scoreKey,
@@ -68,10 +75,10 @@ export function reduceFiles<Name extends ReducerName>(
   );
 }
 
-/** A graph document may hold recorded text that is not wanted. */
-export function graphOf(input: Input, content: NormalizeOptions["content"]): AnyKg {
-  const graph = wholeGraph(input);
-  return input.document && content === "none"
-    ? { ...graph, nodes: graph.nodes.map((node) => withoutRecordedText(node)) }
-    : graph;
+/** A graph document may lack what the flags ask for, and may hold recorded text that is not wanted. */
+export function graphOf(input: Input, flags: InputFlags & Pick<NormalizeOptions, "content"> & Partial<Needs>): AnyKg {
+  if (!input.document) return wholeGraph(input);
+  const { nodes, edges } = annotate(input.document, flags);
+  const hidesText = flags.content === "none";
+  return { nodes: hidesText ? nodes.map((node) => withoutRecordedText(node, flags.ontology)) : nodes, edges };
 }

@@ -127,7 +127,14 @@ export function scoreKeyOption(): Option {
 export function withSessionOptions(command: Command): Command {
   return command
     .option("--session-key <attribute>", "an attribute that names the session, tried first (repeatable)", repeatable)
-    .option("--case-key <attribute>", "an attribute that names each session's test case");
+    .option("--case-key <attribute>", "an attribute that names each session's test case")
+    .option("--ontology <file>", "a Turtle file with your own classes, edges and properties (repeatable)", repeatable);
+}
+
+export function withAnalysisOptions(command: Command): Command {
+  return command
+    .option("--lineage", "add where the values in each tool call's arguments came from")
+    .option("--cost", "add each call's cost in US dollars");
 }
 
 export function withInputOptions(command: Command): Command {

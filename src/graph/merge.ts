@@ -4,6 +4,7 @@ import { checkedGraph } from "./document.ts";
 import { isA } from "./ontology.ts";
 import { Structure } from "./structure.ts";
 import type { AnyEdge, AnyKg, AnyNode, Kg } from "./types.ts";
+import { isUserTerm } from "./user-terms.ts";
 
 /** A Session, and the nodes and edges that belong to it. */
 export interface Block extends AnyKg {
@@ -58,7 +59,8 @@ export function splitSessions(graphs: Iterable<AnyKg>): { blocks: Block[]; struc
   const blocks: Block[] = [];
   for (const graph of graphs) {
     const { nodes, edges } = checkedGraph(graph, "mergeKg");
-    const isShared = ({ node_type }: AnyNode): boolean => isA(node_type, "StructuralElement");
+    const isShared = ({ node_type, layer }: AnyNode): boolean =>
+      isUserTerm(node_type) ? layer === "structural" : isA(node_type, "StructuralElement");
     const shared = new Set(nodes.filter(isShared).map(({ id }) => id));
     const homes = blocksOf(
       nodes.filter((node) => !isShared(node)),

@@ -1,4 +1,4 @@
-import { compareText } from "../base/collections.ts";
+import { compareText, ensure } from "../base/collections.ts";
 import { labelOf } from "../base/text.ts";
 import { edgeId } from "./ids.ts";
 import type { AnyEdge, AnyKg, AnyNode, EdgeType } from "./types.ts";
@@ -8,14 +8,14 @@ export class Structure {
   private readonly nodes = new Map<string, AnyNode>();
   private readonly edges = new Map<string, AnyEdge>();
 
-  /** Where two records of a node disagree on a property, the greater value stays: `true` over `false`. */
+  /** Where two records of a node disagree on a property, the greater value stays: `true` over `false`. Lists are joined. */
   add(node: AnyNode): void {
-    const known = this.nodes.get(node.id);
-    if (!known) this.nodes.set(node.id, { ...node });
-    else {
-      for (const [key, value] of Object.entries(node)) {
-        if (known[key] === undefined || labelOf(value) > labelOf(known[key])) known[key] = value;
-      }
+    const known = ensure(this.nodes, node.id, () => ({ ...node }));
+    for (const [key, value] of Object.entries(node)) {
+      const held = known[key];
+      if (Array.isArray(value) && Array.isArray(held))
+        known[key] = [...new Set([...held, ...value])].sort((a, b) => compareText(labelOf(a), labelOf(b)));
+      else if (held === undefined || labelOf(value) > labelOf(held)) known[key] = value;
     }
   }
 

@@ -2,16 +2,21 @@ import * as z from "zod";
 import { checkOptions } from "../base/check.ts";
 import { InputError } from "../base/errors.ts";
 import { counted, quoted } from "../base/text.ts";
+import { type CostOptions, Pricing, pricesSchema } from "../behaviour/cost/index.ts";
+import { loadedOntologySchema } from "../graph/load-ontology.ts";
+import { BUILT_IN, type Ontology } from "../graph/ontology.ts";
 import type { Kg } from "../graph/types.ts";
 import { isLogRow } from "../spans/log-row.ts";
 import type { Span } from "../spans/span.ts";
 import { type Coverage, CoverageCounter } from "./coverage.ts";
 import { describe } from "./describe.ts";
+import type { Additions } from "./handlers/additions.ts";
 import type { Handler } from "./handlers/handler.ts";
 import { type LabelKeys, LabelReader } from "./labels.ts";
 import { logEntryOf } from "./log-entry.ts";
 import { OTHER_NAMES } from "./name-counts.ts";
 import { Proposal } from "./proposal.ts";
+import { readAdditions } from "./read/additions.ts";
 import { readArtifacts } from "./read/artifacts.ts";
 import { Dispatcher } from "./read/dispatch.ts";
 import { handlerSchema } from "./read/rows.ts";
@@ -22,7 +27,7 @@ import { graphOf } from "./session-graph.ts";
 import type { Entry } from "./span-entry.ts";
 import type { SpanGroup } from "./span-groups.ts";
 
-export interface NormalizeOptions {
+export interface NormalizeOptions extends CostOptions {
   /** Rows for the handler table. They are tried before the built-in ones. */
   handlers?: readonly Handler[];
   /** Attributes that name a span's session. They are tried before the built-in ones. */
@@ -37,6 +42,10 @@ export interface NormalizeOptions {
   content?: "full" | "none";
   /** Adds where the values in the arguments of tool calls came from. That is read from the text, and holds none. */
   lineage?: boolean;
+  /** Gives each call that has one its `cost` in US dollars. */
+  cost?: boolean;
+  /** The terms that your handlers add to the graph, from `loadOntology`. */
+  ontology?: Ontology;
   /** How many unreadable rows were left out of the spans. The graph keeps the count, and verification warns of it. */
   invalidRows?: number;
 }
@@ -53,6 +62,9 @@ const optionsSchema = z.strictObject({
   keep: z.array(z.string().min(1)).optional(),
   content: z.enum(["full", "none"]).optional(),
   lineage: z.boolean().optional(),
+  cost: z.boolean().optional(),
+  prices: pricesSchema.optional(),
+  ontology: loadedOntologySchema.optional(),
   // The rest of a project file, so that one can be passed as it is.
   ...{ shapes: z.unknown().optional(), rules: z.unknown().optional(), gate: z.unknown().optional() },
   invalidRows: z.int().nonnegative().optional(),
@@ -92,6 +104,8 @@ export class Normalizer {
   earliest: SessionPlace | undefined;
   private readonly keepText: boolean;
   private readonly lineage: true | undefined;
+  private readonly ontology: Ontology;
+  private readonly pricing: Pricing | undefined;
   private readonly labelKeys: LabelKeys;
   private readonly dispatcher: Dispatcher;
   private readonly labels: LabelReader;
@@ -107,6 +121,8 @@ export class Normalizer {
     this.dispatcher = new Dispatcher(handlers, sessionKeys, content === "full", this.lineage);
     this.labels = new LabelReader(this.labelKeys, content === "full", options.keep);
     this.keepText = content === "full";
+    this.ontology = options.ontology ?? BUILT_IN;
+    this.pricing = options.cost ? new Pricing(options.prices) : undefined;
     this.invalidRows = invalidRows;
     this.counter.keepsNames = content === "full";
   }
@@ -116,7 +132,8 @@ export class Normalizer {
       const evaluations = readArtifacts(span, undefined, this.keepText)?.evaluations;
       return { ...logEntryOf(span, span.row.Log, this.keepText), lineage: this.lineage, evaluations };
     }
-    const { facts, reading, wrapperOutcome, role, alone } = this.dispatcher.read(span);
+    const additions: Additions[] = [];
+    const { facts, reading, wrapperOutcome, role, alone } = this.dispatcher.read(span, additions);
     if (facts) this.proposal = undefined;
     this.proposal?.add(span);
     return {
@@ -132,6 +149,7 @@ export class Normalizer {
       labels: this.labels.read(span),
       facts,
       artifacts: readArtifacts(span, reading, this.keepText),
+      added: additions.length > 0 ? readAdditions(additions, this.ontology, this.keepText) : undefined,
       wrapperOutcome,
       truncated: (asCount(span.row.DroppedAttributesCount) ?? 0) > 0,
       role,
@@ -163,6 +181,7 @@ export class Normalizer {
       if (own) this.counter.count(group, session);
       if (!session) continue;
       if (this.lineage) session.lineage = { keepText: this.keepText };
+      session.pricing = this.pricing;
       const place = { start: session.start, label: session.label, key: session.key };
       if (own && (!this.earliest || inSessionOrder(place, this.earliest) < 0)) this.earliest = place;
       let next: typeof first = { session, own };

@@ -35,7 +35,7 @@ export async function importHandlers(path: string): Promise<Handler[]> {
   const digest = hash("sha256", bytes);
   return handlers.map(
     (handler, index): Imported =>
-      "kind" in handler
+      !("read" in handler)
         ? handler
         : { match: handler.match, read: (span) => handler.read(span), origin: { path, digest, index } },
   );
@@ -44,7 +44,7 @@ export async function importHandlers(path: string): Promise<Handler[]> {
 /** `undefined` if one is a function that came from no module. */
 export function toPortable(handlers: readonly Imported[] = []): PortableHandler[] | undefined {
   const all = handlers.map((each) =>
-    "kind" in each ? each : each.origin && { digest: each.origin.digest, index: each.origin.index },
+    "read" in each ? each.origin && { digest: each.origin.digest, index: each.origin.index } : each,
   );
   return all.every((each) => each !== undefined) ? all : undefined;
 }
@@ -57,7 +57,7 @@ export function modulesOf(handlers: readonly Imported[] = []): Modules {
 export function fromPortable(handlers: readonly PortableHandler[], modules: Modules): Promise<Handler[]> {
   return Promise.all(
     handlers.map(async (each) => {
-      if ("kind" in each) return each;
+      if ("match" in each) return each;
       const path = Object.hasOwn(modules, each.digest) ? modules[each.digest] : undefined;
       const handler = path === undefined ? undefined : (await importHandlers(path))[each.index];
       if (handler) return handler;

@@ -1,9 +1,11 @@
 /** The graph as a projection of sessions. */
+import { addCosts } from "../behaviour/cost/index.ts";
 import { writeLinks } from "../behaviour/links.ts";
 import type { RunCall } from "../behaviour/run.ts";
 import { nodeId } from "../graph/ids.ts";
 import { makeNode } from "../graph/ontology.ts";
 import type { AnyKg, AnyNode, EdgeType, NodeProperties, NodeType } from "../graph/types.ts";
+import { writeAdditions } from "./additions.ts";
 import { artifactsOf } from "./artifacts.ts";
 import { nameOf, timesOf } from "./call-properties.ts";
 import type { Call } from "./calls/call.ts";
@@ -58,6 +60,8 @@ class SessionWriter {
 
   write(): void {
     const { node } = this.model;
+    const first = this.graph.nodes.length;
+    if (this.session.pricing) addCosts(this.model, this.session.pricing);
     this.add("Session", node.id, node);
     this.link("executesSession", node.id, this.mas);
     if (this.session.calls.length > 0) this.addCalls(node.id);
@@ -66,6 +70,10 @@ class SessionWriter {
       this.graph.nodes.push(artifact.node);
       this.link(artifact.edge, this.ids.get(artifact.call) ?? node.id, artifact.node.id);
     }
+    if (!this.session.spans.some(({ added }) => added)) return;
+    const written = new Map(this.graph.nodes.slice(first).map((each) => [each.id, each]));
+    const nodeOf = (call: Call | undefined): AnyNode => written.get(this.ids.get(call) ?? node.id) as AnyNode;
+    writeAdditions(this.session, nodeOf, this.catalog, this.graph);
   }
 
   private addCalls(id: string): void {

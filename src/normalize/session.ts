@@ -1,5 +1,6 @@
 import { compareText } from "../base/collections.ts";
 import type { Interval } from "../behaviour/clock.ts";
+import type { Pricing } from "../behaviour/cost/index.ts";
 import { keyOf } from "../graph/ids.ts";
 import type { NodeProperties } from "../graph/types.ts";
 import { makeNamesSafe } from "./call-properties.ts";
@@ -29,6 +30,8 @@ export interface Session extends Interval {
   invalidRows?: number;
   /** Its lineage is to be traced. `keepText` says whether the text outlasts that. */
   lineage?: { keepText: boolean };
+  /** Where its calls are to have their costs. */
+  pricing?: Pricing;
 }
 
 export type SessionPlace = Pick<Session, "start" | "label" | "key">;

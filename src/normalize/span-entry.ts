@@ -1,6 +1,7 @@
 import type { NodeProperties } from "../graph/types.ts";
 import type { Micros } from "../spans/time.ts";
 import type { LogEntry } from "./log-entry.ts";
+import type { Added } from "./read/additions.ts";
 import type { Artifacts } from "./read/artifacts.ts";
 import type { SpanRecord, SpanRole } from "./read/dispatch.ts";
 import type { Facts } from "./read/facts.ts";
@@ -21,6 +22,8 @@ export interface SpanEntry {
   labels: NodeProperties | undefined;
   facts: Facts | undefined;
   artifacts?: Artifacts;
+  /** What a caller's handlers add in their own terms. */
+  added?: Added;
   /** Of a span that a dialect knows, and that is no call. */
   wrapperOutcome: Outcome | undefined;
   /** It looks like agent work and does not say which, or what runs below it judges the agent. */

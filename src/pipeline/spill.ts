@@ -70,11 +70,12 @@ export function newSessionMap(): Uint16Array {
 function pack(entry: SpanEntry, prompts: PackedPrompts | undefined): unknown[] {
   const { traceId, spanId, parentSpanId, name, service, start, durationNanos, session, application, facts } = entry;
   const { labels, wrapperOutcome, role, alone, truncated, droppedEvents, conflicting, repeats, brokenParent } = entry;
-  const { unfinished, artifacts } = entry;
+  const { unfinished, artifacts, added } = entry;
   const usual = [traceId, spanId, parentSpanId, name, service, start, durationNanos, session, application, facts];
   const isRare =
     labels ??
     artifacts ??
+    added ??
     wrapperOutcome ??
     role ??
     alone ??
@@ -84,6 +85,7 @@ function pack(entry: SpanEntry, prompts: PackedPrompts | undefined): unknown[] {
     usual.push({
       labels,
       artifacts,
+      added,
       wrapperOutcome,
       role,
       alone,
@@ -113,6 +115,7 @@ function unpack(packed: never[], prompts: PromptUnpacker): SpanEntry {
     labels: rare.labels,
     facts: packed[9] ?? undefined,
     artifacts: rare.artifacts,
+    added: rare.added,
     wrapperOutcome: rare.wrapperOutcome,
     truncated: rare.truncated ?? false,
     role: rare.role,

@@ -1,7 +1,7 @@
 /** Verifies an input of any size a few sessions at a time, whole or one shard of it. */
 
 import { OptionsError } from "../base/errors.ts";
-import type { CostOptions, CostTotal } from "../behaviour/cost/index.ts";
+import type { CostTotal } from "../behaviour/cost/index.ts";
 import { Summary, type SummaryData } from "../behaviour/summary.ts";
 import { keyOf } from "../graph/ids.ts";
 import type { Coverage } from "../normalize/coverage.ts";
@@ -50,21 +50,28 @@ export function assertShardable({ sessionLocal }: Shapes): void {
 /** `see` gets each part with its report, and so keeps the work on one thread. */
 export async function verifyInput(
   origins: Origins,
-  { prices, ...options }: ReduceOptions & CostOptions,
+  options: ReduceOptions,
   settings: VerifyOptions,
   see?: VerifyArguments["see"],
 ): Promise<Verification> {
-  const { shard } = options;
+  const { shard, prices, ontology } = options;
   const strict = settings.strict === true;
-  const shapes = await loadShapes([settings.shapes ?? []].flat());
+  const shapes = await loadShapes([settings.shapes ?? []].flat(), ontology);
   if (shard) assertShardable(shapes);
   // The built-in shapes need no recorded text.
   const content = shapes.all === shapes.builtIn ? (options.content ?? "none") : "full";
   const { data, coverage, earliest, identity } = await reduceInput(
     origins,
-    { ...options, content, threads: see ? 1 : options.threads, asOnePart: !shapes.sessionLocal },
+    {
+      ...options,
+      content,
+      lineage: options.lineage || shapes.needs.lineage,
+      cost: options.cost || shapes.needs.cost,
+      threads: see ? 1 : options.threads,
+      asOnePart: !shapes.sessionLocal,
+    },
     "verify",
-    { ...settings, see, prices },
+    { ...settings, see, prices, ontology },
     { loaded: shapes },
   );
   const summary = new Summary();
@@ -81,7 +88,18 @@ export async function verifyInput(
   ]);
   const { sessionKeys, caseKey, scoreKey, keep, handlers } = options;
   const job = keyOf(
-    JSON.stringify([identity, sessionKeys, caseKey, scoreKey, strict, terms, keep, toPortable(handlers), prices]),
+    JSON.stringify([
+      identity,
+      sessionKeys,
+      caseKey,
+      scoreKey,
+      strict,
+      terms,
+      keep,
+      toPortable(handlers),
+      prices,
+      ontology?.texts,
+    ]),
   );
   return {
     ...verification,

@@ -5,6 +5,7 @@ import { InputError, OptionsError } from "../base/errors.ts";
 import { type FileName, fileNameSchema, openSource } from "../base/source.ts";
 import { readYaml } from "../base/yaml.ts";
 import type { CompareOptions } from "../compare/options.ts";
+import { loadOntology } from "../graph/load-ontology.ts";
 import type { Handler } from "../normalize/handlers/handler.ts";
 import type { NormalizeOptions } from "../normalize/normalizer.ts";
 import { importHandlers } from "../normalize/portable-handlers.ts";
@@ -12,8 +13,9 @@ import { dataHandlerSchema, either } from "../normalize/read/rows.ts";
 import { findConfig } from "./find-config.ts";
 import { configSchema, moduleSchema } from "./schema.ts";
 
-/** A project file, with its modules loaded and its paths absolute. It can be passed to `normalize` as it is. */
-export interface Config extends Pick<NormalizeOptions, "handlers" | "keep" | "sessionKeys" | "caseKey" | "scoreKey"> {
+/** A project file, with its modules and its ontology loaded and its paths absolute. It can be passed to `normalize` as it is. */
+export interface Config
+  extends Pick<NormalizeOptions, "handlers" | "keep" | "sessionKeys" | "caseKey" | "scoreKey" | "ontology" | "prices"> {
   shapes?: string[];
   rules?: string;
   gate?: CompareOptions;
@@ -33,7 +35,7 @@ export async function loadConfig(name: FileName | undefined = findConfig()): Pro
     const unknownKeys = issue?.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [];
     throw refuse(describeIssue(issue), [...(issue?.path ?? []), ...unknownKeys]);
   }
-  const { $schema: _, handlers: given, shapes, rules, ...settings } = data;
+  const { $schema: _, handlers: given, shapes, ontology, rules, ...settings } = data;
   const pathOf = (relative: string): string => resolve(dirname(source.file), relative);
   const handlers: Handler[] = [];
   for (const [at, entry] of (given ?? []).entries()) {
@@ -47,6 +49,7 @@ export async function loadConfig(name: FileName | undefined = findConfig()): Pro
     ...settings,
     ...(given && { handlers }),
     ...(shapes && { shapes: [shapes].flat().map(pathOf) }),
+    ...(ontology && { ontology: await loadOntology([ontology].flat().map(pathOf)) }),
     ...(rules && { rules: pathOf(rules) }),
   };
 }

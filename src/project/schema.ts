@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { pricesSchema } from "../behaviour/cost/index.ts";
 import { toolArgumentsSchema } from "../compare/arguments.ts";
 import { namesSchema } from "../compare/options.ts";
 import { TRAJECTORY_MODES } from "../compare/result.ts";
@@ -21,6 +22,8 @@ const gateSchema = z.strictObject({
   tokenTolerance: share,
   latencyTolerance: share,
   retryTolerance: share,
+  costTolerance: share,
+  lineage: z.boolean(),
   optionalTools: namesSchema,
   warnOnly: namesSchema,
   toolArguments: toolArgumentsSchema,
@@ -37,6 +40,8 @@ export const configSchema = z
     caseKey: name.describe("The attribute that names each session's test case."),
     scoreKey: name.describe("The attribute that holds each session's score."),
     shapes: z.union([name, z.array(name)]).describe("Turtle files of SHACL shapes to check as well."),
+    ontology: z.union([name, z.array(name)]).describe("Turtle files with your own classes, edges and properties."),
+    prices: pricesSchema.describe("US dollars for a million tokens, by model. They come before the built-in table."),
     rules: name.describe("The rules file of otel-kg check."),
     gate: gateSchema.partial().describe("How diff, test, baseline and report compare."),
   })

@@ -16,10 +16,13 @@ const UNCLEAR = /^(describe|\\|<(?![a-z]+:[\w:/#.%~-]*>).*>$)/i;
 const [SUBJECT, PREDICATE, OBJECT, END] = [0, 1, 2, 3];
 
 /** `undefined` for every triple. The query must be valid SPARQL. */
-export function reachOf(sparql: string): Reach | undefined {
+export function reachOf(
+  sparql: string,
+  declared: Iterable<[string, string]> = Object.entries(PREFIXES),
+): Reach | undefined {
   const tokens = (sparql.match(TOKENS) ?? []).filter((token) => !token.startsWith("#"));
   if (/\\u/i.test(sparql) || tokens.some((token) => UNCLEAR.test(token))) return undefined;
-  const prefixes = new Map<string, string>(Object.entries(PREFIXES));
+  const prefixes = new Map(declared);
   while (/^prefix/i.test(tokens[0] ?? "")) {
     const [keyword, name = "", iri = ""] = tokens.splice(0, 3);
     if (keyword?.toLowerCase() !== "prefix") return undefined;

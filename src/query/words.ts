@@ -1,22 +1,22 @@
 /** What a query's text says, read without parsing it. */
 import { closest } from "fastest-levenshtein";
-import { CLASSES, EDGES, PROPERTIES } from "../graph/ontology.ts";
-import { PREFIXES, termIri } from "../rdf/terms.ts";
+import { localNameOf } from "../graph/namespaces.ts";
+import type { Ontology } from "../graph/ontology.ts";
+import { DERIVED } from "../rdf/derived.ts";
+import { PREFIXES } from "../rdf/terms.ts";
 
 const NOT_CODE = /"""[\s\S]*?"""|'{3}[\s\S]*?'{3}|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|<[^<>\s]*>|#.*/g;
-const OURS = ["mas", "okg"] as const;
+const DECLARATION = /\bprefix\s+([\w.-]*):\s*<([^<>\s]*)>/gi;
 
-/** An IRI with its prefix, where it has one of ours. */
-export function prefixed(iri: string): string {
-  const [prefix, start] = Object.entries(PREFIXES).find(([, each]) => iri.startsWith(each)) ?? [];
-  return start === undefined ? iri : `${prefix}:${iri.slice(start.length)}`;
+/** The prefixes that every query has: the built-in ones, and those of a user's ontology. */
+export function prefixesOf(ontology: Ontology): Map<string, string> {
+  return new Map([...Object.entries(PREFIXES), ...ontology.prefixes]);
 }
 
-/** The query without its comments, texts and others' IRIs. */
-function codeOf(sparql: string): string {
-  return sparql.replace(NOT_CODE, (text) =>
-    OURS.some((prefix) => text.startsWith(`<${PREFIXES[prefix]}`)) ? ` ${prefixed(text.slice(1, -1))} ` : " ",
-  );
+/** An IRI with its prefix, where it has one. */
+export function prefixed(iri: string, prefixes: Map<string, string>): string {
+  for (const [prefix, start] of prefixes) if (iri.startsWith(start)) return `${prefix}:${iri.slice(start.length)}`;
+  return iri;
 }
 
 /** Its first keyword after the declarations, in lower case. */
@@ -31,22 +31,42 @@ export function formOf(sparql: string): string {
   );
 }
 
-/** The terms of our two vocabularies that it names, such as `mas:name`. */
-export function termsIn(sparql: string): string[] {
-  return [...new Set(codeOf(sparql).match(/(?<![\w:])(?:mas|okg):\w+/g))];
+/** The IRIs that it names, whole or by a prefix. */
+export function irisIn(sparql: string, ontology: Ontology): string[] {
+  const prefixes = prefixesOf(ontology);
+  for (const [, prefix = "", iri = ""] of sparql.matchAll(DECLARATION)) prefixes.set(prefix, iri);
+  const whole: string[] = [];
+  const code = sparql.replace(DECLARATION, " ").replace(NOT_CODE, (text) => {
+    if (text.startsWith("<")) whole.push(text.slice(1, -1));
+    return " ";
+  });
+  const short = [...code.matchAll(/(?<![\w:-])([\w-]*):(\w[\w-]*)/g)].flatMap(([, prefix = "", name]) =>
+    prefixes.has(prefix) ? `${prefixes.get(prefix)}${name}` : [],
+  );
+  return [...new Set([...whole, ...short])];
 }
 
-export function undeclaredPrefixIn(sparql: string): string | undefined {
-  const code = codeOf(sparql);
-  const declared = [...Object.keys(PREFIXES), "_", ...(code.match(/(?<=\bprefix\s+)[\w-]*(?=:)/gi) ?? [])];
-  return code.match(/(?<![\w:-])[\w-]*(?=:)/g)?.find((prefix) => !declared.includes(prefix));
+/** The ontology's terms that it names, as a graph document spells them. */
+export function termsIn(sparql: string, ontology: Ontology): string[] {
+  return irisIn(sparql, ontology).flatMap((iri) => ontology.names.get(iri) ?? []);
 }
 
-/** The terms that it names and the ontology lacks, each with the nearest that it has. */
-export function unknownTermsIn(sparql: string): [term: string, nearest: string][] {
-  const known = [...CLASSES.keys(), ...PROPERTIES.keys(), ...EDGES.keys()].map((name) => prefixed(termIri(name)));
-  const names = known.map((term) => term.slice(4));
-  return termsIn(sparql)
-    .filter((term) => !known.includes(term))
-    .map((term) => [term, known[names.indexOf(closest(term.slice(4), names))] as string]);
+export function undeclaredPrefixIn(sparql: string, ontology: Ontology): string | undefined {
+  const own = [...sparql.matchAll(DECLARATION)].map(([, prefix]) => prefix);
+  const declared = [...prefixesOf(ontology).keys(), "_", ...own];
+  return sparql
+    .replace(NOT_CODE, " ")
+    .match(/(?<![\w:-])[\w-]*(?=:)/g)
+    ?.find((prefix) => !declared.includes(prefix));
+}
+
+/** The terms that it names in the ontology's namespaces and that the ontology lacks, each with the nearest that it has. */
+export function unknownTermsIn(sparql: string, ontology: Ontology): [term: string, nearest: string][] {
+  const known = [...ontology.names.keys(), ...[...DERIVED.values()].map(({ iri }) => iri)];
+  const [names, prefixes] = [known.map(localNameOf), prefixesOf(ontology)];
+  const namespaces = [PREFIXES.mas, PREFIXES.okg, ...ontology.prefixes.values()];
+  return irisIn(sparql, ontology)
+    .filter((iri) => !known.includes(iri) && namespaces.some((start) => iri.startsWith(start) && iri !== start))
+    .map((iri) => [iri, known[names.indexOf(closest(localNameOf(iri), names))] as string])
+    .map(([iri = "", nearest = ""]) => [prefixed(iri, prefixes), prefixed(nearest, prefixes)]);
 }

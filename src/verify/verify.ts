@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { checkOptions } from "../base/check.ts";
+import { ShapesError } from "../base/errors.ts";
 import { fileNameSchema } from "../base/source.ts";
+import type { Needs } from "../graph/analyses.ts";
 import { loadOntology, type OntologyOption, ontologySchema } from "../graph/load-ontology.ts";
 import type { AnyEdge, AnyNode } from "../graph/types.ts";
 import { projectionOf } from "../rdf/json-ld.ts";
@@ -44,6 +46,22 @@ const argumentsSchema = z.object({
     ),
 });
 
+/** A shape on terms that the graph was made without would pass whatever ran. */
+function assertAnalysed(nodes: readonly AnyNode[], needs: Needs): void {
+  const lacks = {
+    lineage: () => nodes.some((node) => node.node_type === "Session" && node.lineageTraced !== true),
+    cost: () =>
+      nodes.some((node) => node.node_type === "LLMCall") &&
+      !nodes.some((node) => node.cost !== undefined || node.costUnknown),
+  };
+  for (const key of ["lineage", "cost"] as const) {
+    if (needs[key] && lacks[key]())
+      throw new ShapesError(
+        `the shapes read the ${key} of calls, which this graph lacks; normalize with { ${key}: true }`,
+      );
+  }
+}
+
 async function runShacl(
   projection: Projection,
   writer: FindingWriter,
@@ -53,6 +71,7 @@ async function runShacl(
   const { strict = false, shapes: sources = [], engine = "screen", shacl = true } = options;
   if (!shacl) return { skipped: true, reason: "turned off with shacl: false" };
   const shapes = loaded ?? (await loadShapes([sources].flat(), projection.ontology));
+  assertAnalysed(projection.index.nodes, shapes.needs);
   const results = await validate(engine, shapes.all, projection);
   const ofShapes = results.map((result) => toFinding(result, shapes, projection, writer));
   // A report has one list of warnings, so the one that no shape can express joins those of the shapes.

@@ -120,5 +120,7 @@ export function addCosts({ calls }: RunSession, pricing: Pricing): void {
     const cost = costs.get(call) ?? undefined;
     if (cost !== undefined) call.node.cost = cost;
     else if (call.node.cost !== undefined) delete call.node.cost;
+    if (costs.get(call) === null) call.node.costUnknown = true;
+    else if (call.node.costUnknown !== undefined) delete call.node.costUnknown;
   }
 }

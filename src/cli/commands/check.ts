@@ -21,13 +21,13 @@ async function run(files: string[], flags: Flags): Promise<void> {
   if (flags.rules === undefined) throw new OptionsError("give --rules FILE, or name the rules in otel-kg.yaml");
   assertOneStdin([...files, flags.rules]);
   const { readRules } = await import("../../evaluate/rules/file.ts");
-  const { resultOf } = await import("../../evaluate/rules/check-rules.ts");
+  const { needsOf, resultOf } = await import("../../evaluate/rules/check-rules.ts");
   const rules = await readRules(flags.rules);
   const caseKey = flags.caseKey ?? rules.caseKey;
-  const needsText = [rules, ...Object.values(rules.cases ?? {})].some(({ answer }) => answer);
-  const { data } = await reduceFiles(files, { ...flags, caseKey }, needsText ? "full" : "none", "rules", {
-    ...rules,
-    caseKey,
+  const { text, lineage } = needsOf(rules);
+  const { data } = await reduceFiles(files, { ...flags, caseKey, lineage }, text ? "full" : "none", "rules", {
+    rules: { ...rules, caseKey },
+    prices: flags.prices,
   });
   await printSheet(rulesSheet(resultOf(data, rules)), flags.format);
 }

@@ -6,6 +6,7 @@ import { replaceFile } from "../../base/write-file.ts";
 import { readSessions } from "../../behaviour/read-sessions.ts";
 import { Summary } from "../../behaviour/summary.ts";
 import { documentText } from "../../graph/document.ts";
+import type { Ontology } from "../../graph/ontology.ts";
 import type { AnyKg } from "../../graph/types.ts";
 import type { Coverage } from "../../normalize/coverage.ts";
 import { joinDocument } from "../../pipeline/reducers/document.ts";
@@ -23,6 +24,7 @@ import {
   scoreKeyOption,
   shardOption,
   threadsOption,
+  withAnalysisOptions,
   withExamples,
   withInputOptions,
 } from "../options.ts";
@@ -31,8 +33,8 @@ import { print, tell } from "../output.ts";
 const FORMATS = {
   json: documentText,
   jsonld: jsonLdText,
-  turtle: (kg: AnyKg) => rdfText(kg, "Turtle"),
-  nquads: (kg: AnyKg) => rdfText(kg, "N-Quads"),
+  turtle: (kg: AnyKg, ontology?: Ontology) => rdfText(kg, "Turtle", undefined, ontology),
+  nquads: (kg: AnyKg, ontology?: Ontology) => rdfText(kg, "N-Quads", undefined, ontology),
   mermaid: (kg: AnyKg) => [toMermaid(kg)],
 };
 
@@ -64,7 +66,7 @@ async function write(files: string[], format: keyof typeof FORMATS, flags: Flags
   const whole = async (graph: AnyKg, coverage?: Coverage): Promise<Written> => {
     summary.add(readSessions(graph));
     return {
-      text: await FORMATS[format](graph),
+      text: await FORMATS[format](graph, flags.ontology),
       size: { nodes: graph.nodes.length, edges: graph.edges.length },
       summary,
       coverage,
@@ -72,11 +74,11 @@ async function write(files: string[], format: keyof typeof FORMATS, flags: Flags
   };
   if (format !== "json") {
     const input = await readInput(files, flags, format === "mermaid" ? "none" : flags.content);
-    return whole(graphOf(input, flags.content), input.normalizer?.coverage);
+    return whole(graphOf(input, flags), input.normalizer?.coverage);
   }
   const { data, coverage } = await reduceFiles(files, flags, flags.content, "document", { held: HELD_TEXT });
   const document = data[0]?.document;
-  if (document) return whole(graphOf({ document }, flags.content));
+  if (document) return whole(graphOf({ document }, flags));
   for (const each of data) summary.addData(each.summary);
   return { ...joinDocument(data), summary, coverage };
 }
@@ -109,7 +111,7 @@ export function addNormalize(program: Command): void {
     .addOption(threadsOption())
     .action(run);
   withExamples(
-    withInputOptions(command),
+    withInputOptions(withAnalysisOptions(command)),
     "otel-kg normalize spans.jsonl --content none -o baseline/kg.json",
     "otel-kg normalize spans.jsonl.gz --format turtle > run.ttl",
   );

@@ -4,13 +4,14 @@ import { OutputError } from "../../base/errors.ts";
 import { counted, figure, quoted } from "../../base/text.ts";
 import type { PushResult } from "../../connect/store/graph-store.ts";
 import { partialText } from "../../connect/store/plan.ts";
-import { partsOf } from "../../pipeline/input.ts";
-import { type InputFlags, readInput } from "../input.ts";
+import { graphsOf } from "../../pipeline/input.ts";
+import { graphOf, type InputFlags, readInput } from "../input.ts";
 import {
   FILES_HELP,
   type StoreFlags,
   scoreKeyOption,
   shardOption,
+  withAnalysisOptions,
   withExamples,
   withInputOptions,
   withStoreOptions,
@@ -20,10 +21,11 @@ import { print } from "../output.ts";
 async function run(files: string[], flags: InputFlags & StoreFlags): Promise<void> {
   const { GraphStore, DEFAULT_GRAPH } = await import("../../connect/store/graph-store.ts");
   const { graph = DEFAULT_GRAPH, content, replace } = flags;
-  const store = await GraphStore.open({ graph, content, replace });
+  const store = await GraphStore.open({ graph, content, replace, ontology: flags.ontology });
   const results: PushResult[] = [];
   try {
-    for (const part of partsOf(await readInput(files, flags, content))) results.push(await store.push(part.graph()));
+    const input = await readInput(files, flags, content);
+    for (const part of input.document ? [graphOf(input, flags)] : graphsOf(input)) results.push(await store.push(part));
   } finally {
     await store.close();
   }
@@ -46,5 +48,8 @@ export function addPush(program: Command): void {
     .addOption(shardOption())
     .addOption(scoreKeyOption())
     .action(run);
-  withExamples(withInputOptions(withStoreOptions(command)), "otel-kg push spans.jsonl --graph shop");
+  withExamples(
+    withInputOptions(withAnalysisOptions(withStoreOptions(command))),
+    "otel-kg push spans.jsonl --graph shop",
+  );
 }

@@ -2,15 +2,25 @@ import { type Command, Option } from "commander";
 import { InputError, OptionsError } from "../../base/errors.ts";
 import { openSource, readAll } from "../../base/source.ts";
 import { printable } from "../../base/text.ts";
-import { PROPERTIES } from "../../graph/ontology.ts";
+import { needsOfTerms } from "../../graph/analyses.ts";
+import { BUILT_IN } from "../../graph/ontology.ts";
 import { withStructureLast } from "../../graph/structure.ts";
 import { assertOneStdin, graphsOf } from "../../pipeline/input.ts";
-import { NAMED_QUERIES } from "../../query/named.ts";
+import { NAMED_QUERIES, sparqlOf } from "../../query/named.ts";
 import type { QueryResult } from "../../query/query.ts";
+import { termIri } from "../../rdf/terms.ts";
 import { toCsv } from "../../report/csv.ts";
 import { tableText } from "../../report/table.ts";
 import { graphOf, type InputFlags, readInput } from "../input.ts";
-import { type ContentFlag, choice, contentOption, FILES_HELP, withExamples, withInputOptions } from "../options.ts";
+import {
+  type ContentFlag,
+  choice,
+  contentOption,
+  FILES_HELP,
+  withAnalysisOptions,
+  withExamples,
+  withInputOptions,
+} from "../options.ts";
 import { print, say } from "../output.ts";
 
 const FORMATS = {
@@ -32,27 +42,32 @@ interface Flags extends InputFlags, ContentFlag {
 }
 
 async function run(files: string[], flags: Flags): Promise<void> {
-  const { sparqlFile: file, content } = flags;
+  const { sparqlFile: file, content, ontology = BUILT_IN } = flags;
   assertOneStdin([...files, file ?? ""]);
   const query = flags.named ?? flags.sparql ?? (file && (await readAll(await openSource(file))).toString());
   if (!query) throw new OptionsError("give a query with --named, --sparql or --sparql-file");
-  const { termsIn, unknownTermsIn } = await import("../../query/words.ts");
-  const text = termsIn(query).find((term) => PROPERTIES.get(term.slice(4))?.recordedText);
+  const { prefixed, prefixesOf, termsIn, unknownTermsIn } = await import("../../query/words.ts");
+  const terms = termsIn(sparqlOf(query), ontology);
+  const text = terms.find((term) => ontology.properties.get(term)?.recordedText);
   if (text && content === "none")
-    throw new OptionsError(`the query reads ${text}, which is recorded text; add --content full`);
+    throw new OptionsError(
+      `the query reads ${prefixed(termIri(text, ontology), prefixesOf(ontology))}, which is recorded text; add --content full`,
+    );
   const { queryParts } = await import("../../query/query.ts");
-  await queryParts([], query).catch((error) => {
+  await queryParts([], query, ontology).catch((error) => {
     throw error instanceof InputError ? error.at({ file }) : error;
   });
-  for (const [term, nearest] of unknownTermsIn(query))
+  for (const [term, nearest] of unknownTermsIn(query, ontology))
     say(`warning: the ontology has no ${term}; the nearest is ${nearest}`);
-  const input = await readInput(files, flags, content);
-  const parts = input.document ? [graphOf(input, content)] : withStructureLast(graphsOf(input));
-  await print([await FORMATS[flags.format](await queryParts(parts, query))]);
+  const needs = needsOfTerms(terms);
+  const reading = { ...flags, ...needs, lineage: flags.lineage || needs.lineage, cost: flags.cost || needs.cost };
+  const input = await readInput(files, reading, content);
+  const parts = input.document ? [graphOf(input, reading)] : withStructureLast(graphsOf(input));
+  await print([await FORMATS[flags.format](await queryParts(parts, query, ontology))]);
 }
 
 export function addQuery(program: Command): void {
-  const named = Object.entries(NAMED_QUERIES).map(([name, { description }]) => `  ${name.padEnd(17)}${description}`);
+  const named = Object.entries(NAMED_QUERIES).map(([name, { description }]) => `  ${name.padEnd(21)}${description}`);
   const command = program
     .command("query")
     .description("ask the graph a question, in SPARQL or by name")
@@ -63,9 +78,10 @@ export function addQuery(program: Command): void {
         .conflicts(["sparql", "sparqlFile"]),
     )
     .addOption(
-      new Option("--sparql <query>", "a query, in which mas:, okg:, rdf:, rdfs: and xsd: are declared").conflicts(
-        "sparqlFile",
-      ),
+      new Option(
+        "--sparql <query>",
+        "a query, in which mas:, okg:, prov:, rdf:, rdfs: and xsd: are declared",
+      ).conflicts("sparqlFile"),
     )
     .option("--sparql-file <file>", "the same from a file")
     .addOption(contentOption("none"))
@@ -73,7 +89,7 @@ export function addQuery(program: Command): void {
     .addHelpText("after", `\nNamed queries:\n${named.join("\n")}`)
     .action(run);
   withExamples(
-    withInputOptions(command),
+    withInputOptions(withAnalysisOptions(command)),
     "otel-kg query spans.jsonl --named tokens-by-agent",
     "otel-kg query spans.jsonl --sparql 'SELECT ?name { ?tool a mas:Tool ; mas:name ?name }' --format csv",
   );

@@ -11,6 +11,7 @@ import {
   type StoreFlags,
   scoreKeyOption,
   type VerifyFlags,
+  withAnalysisOptions,
   withExamples,
   withSessionOptions,
   withStoreOptions,
@@ -46,6 +47,10 @@ async function run(query: string, flags: Flags): Promise<void> {
     shapes,
     handlers: flags.handlers,
     keep: flags.keep,
+    ontology: flags.ontology,
+    prices: flags.prices,
+    lineage: flags.lineage,
+    cost: flags.cost,
     sessionKeys,
     caseKey,
     scoreKey,
@@ -69,7 +74,7 @@ export function addSubmit(program: Command): void {
     .addOption(formatOption())
     .action(run);
   withExamples(
-    withSessionOptions(withStoreOptions(withVerifyOptions(command))),
+    withSessionOptions(withStoreOptions(withAnalysisOptions(withVerifyOptions(command)))),
     "otel-kg submit 'clickhouse:otel_traces?last=24h&margin=6h' --shards 16 --push",
   );
 }

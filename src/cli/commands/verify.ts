@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import type { CostOptions } from "../../behaviour/cost/index.ts";
 import { verifyInput } from "../../pipeline/verify-input.ts";
 import { verifySheet } from "../../report/verify-sheet.ts";
 import type { VerifyOptions } from "../../verify/verify.ts";
@@ -18,14 +17,14 @@ import {
 } from "../options.ts";
 import { printSheet } from "../output.ts";
 
-interface Flags extends InputFlags, CostOptions, FormatFlag, VerifyFlags, Pick<VerifyOptions, "engine"> {}
+interface Flags extends InputFlags, FormatFlag, VerifyFlags, Pick<VerifyOptions, "engine"> {}
 
 async function run(files: string[], flags: Flags): Promise<void> {
   const { strict, shapes, engine, format } = flags;
   await printSheet(
     verifySheet(
       await readWith(files, flags, (origins, options) =>
-        verifyInput(origins, { ...options, threads: flags.threads, prices: flags.prices }, { strict, shapes, engine }),
+        verifyInput(origins, { ...options, threads: flags.threads }, { strict, shapes, engine }),
       ),
     ),
     format,

@@ -24,6 +24,9 @@ export const jobSchema = z.strictObject({
   prices: pricesSchema.optional(),
   /** Turtle text, which has a line end, and so is never taken for a path on the worker's machine. */
   shapes: z.array(z.string().includes("\n")).optional(),
+  ontology: z.array(z.string().includes("\n")).optional(),
+  lineage: z.boolean().optional(),
+  cost: z.boolean().optional(),
   push: storeOptionsSchema.optional(),
 });
 

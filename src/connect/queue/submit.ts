@@ -5,6 +5,7 @@ import * as z from "zod";
 import { checkOptions } from "../../base/check.ts";
 import { OptionsError, OtelKgError } from "../../base/errors.ts";
 import type { CostOptions } from "../../behaviour/cost/index.ts";
+import { loadOntology } from "../../graph/load-ontology.ts";
 import type { NormalizeOptions } from "../../normalize/normalizer.ts";
 import { toPortable } from "../../normalize/portable-handlers.ts";
 import { checkShardReport, mergeShards } from "../../pipeline/merge-shards.ts";
@@ -17,8 +18,8 @@ import { answersTo, answerTo, QueueSilence, SILENCE_SECONDS } from "./answers.ts
 import { connectQueue, DEFAULT_QUEUE, jobSchema, queueFailure } from "./job.ts";
 
 export interface SubmitOptions
-  extends Pick<VerifyOptions, "strict" | "shapes">,
-    Pick<NormalizeOptions, "handlers" | "keep">,
+  extends Pick<VerifyOptions, "strict" | "shapes" | "ontology">,
+    Pick<NormalizeOptions, "handlers" | "keep" | "lineage" | "cost">,
     CostOptions {
   shards: number;
   queue?: string;
@@ -26,7 +27,7 @@ export interface SubmitOptions
   caseKey?: string;
   scoreKey?: string;
   /** Makes the workers store each session too. */
-  push?: StoreOptions;
+  push?: Omit<StoreOptions, "ontology">;
   /** Stops the wait, and takes the shards that have not begun off the queue. */
   signal?: AbortSignal;
   /** `workers` is undefined where the server does not tell, as to a user without CLIENT LIST. */
@@ -90,7 +91,8 @@ export async function submitShards(source: ClickHouseQuery | string, options: Su
   const count = checkOptions(z.int().min(1).max(MAX_SHARDS), shards, "the number of shards");
   if (typeof source === "string" && !isQueryText(source))
     throw new OptionsError("workers read from ClickHouse, so give a query such as clickhouse:otel_traces?last=24h");
-  assertShardable(await loadShapes([sources].flat()));
+  const ontology = await loadOntology(options.ontology);
+  assertShardable(await loadShapes([sources].flat(), ontology));
   const query = typeof source === "string" ? parseQuery(source) : fixQuery(source);
   const shapes = await Promise.all([sources].flat().map(async (each) => `${await readShapes(each)}\n`));
   const run = randomUUID();
@@ -103,6 +105,7 @@ export async function submitShards(source: ClickHouseQuery | string, options: Su
         handlers: handlers.length > 0 ? handlers : undefined,
         query,
         shapes,
+        ontology: ontology.texts.length > 0 ? ontology.texts : undefined,
         shard: { index: at + 1, count },
       },
       "submit",

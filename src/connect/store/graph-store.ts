@@ -5,6 +5,8 @@ import { checkOptions } from "../../base/check.ts";
 import { groupBy, sum } from "../../base/collections.ts";
 import { OtelKgError, OutputError } from "../../base/errors.ts";
 import { checkedGraph } from "../../graph/document.ts";
+import { loadOntology, type OntologyOption, ontologySchema } from "../../graph/load-ontology.ts";
+import type { Ontology } from "../../graph/ontology.ts";
 import type { AnyKg } from "../../graph/types.ts";
 import { causeWithoutSecrets, importPeer, redisUrl } from "../peers.ts";
 import * as cypher from "./cypher.ts";
@@ -18,7 +20,11 @@ export interface StoreOptions {
   content?: "full" | "none";
   /** Replaces a stored session even by a graph that lacks some of its calls. */
   replace?: boolean;
+  /** Your own terms, if the graph has any. In the store, `acme:Ticket` is `acme_Ticket`. */
+  ontology?: OntologyOption;
 }
+
+type Settings = Required<StoreOptions> & { ontology: Ontology };
 
 export const DEFAULT_GRAPH = "otel_kg";
 
@@ -65,16 +71,20 @@ function byType(rows: TypedRow[]): [string, Row[]][] {
 export class GraphStore {
   private readonly database: FalkorDB;
   private readonly graph: Graph;
-  private readonly options: Required<StoreOptions>;
+  private readonly options: Settings;
 
-  private constructor(database: FalkorDB, options: Required<StoreOptions>) {
+  private constructor(database: FalkorDB, options: Settings) {
     this.database = database;
     this.graph = database.selectGraph(options.graph);
     this.options = options;
   }
 
   static async open(options: StoreOptions = {}): Promise<GraphStore> {
-    const settled = checkOptions(storeOptionsSchema, options, "GraphStore.open");
+    const schema = storeOptionsSchema.extend({ ontology: ontologySchema.optional() });
+    const settled = {
+      ...checkOptions(schema, options, "GraphStore.open"),
+      ontology: await loadOntology(options.ontology),
+    };
     const { FalkorDB } = await importPeer("falkordb", () => import("falkordb"));
     const url = redisUrl("FALKORDB_URL");
     const socket = { reconnectStrategy: false } as object;
@@ -97,7 +107,7 @@ export class GraphStore {
   /** Brings each session of a graph up to date. One that is cut off midway is completed by the next push. */
   async push(kg: AnyKg): Promise<PushResult> {
     const graph = checkedGraph(kg, "GraphStore.push");
-    const { sessions, structure } = toRows(graph, this.options.content === "full");
+    const { sessions, structure } = toRows(graph, this.options.content === "full", this.options.ontology);
     const stored = await this.ask<{ id: string; loaded: string | null }>(
       cypher.STORED_SESSIONS,
       byId(sessions.map(({ id }) => id)),

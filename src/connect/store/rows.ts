@@ -5,9 +5,10 @@ import { InputError } from "../../base/errors.ts";
 import { inPieces } from "../../base/json.ts";
 import { labelOf, quoted } from "../../base/text.ts";
 import { splitSessions } from "../../graph/merge.ts";
-import { CLASSES, EDGES, PROPERTIES } from "../../graph/ontology.ts";
+import type { Ontology } from "../../graph/ontology.ts";
 import type { AnyEdge, AnyKg, AnyNode } from "../../graph/types.ts";
 import { unrecordedIn } from "../../graph/unrecorded.ts";
+import { assertTermsKnown, isUserTerm, withFullNames } from "../../graph/user-terms.ts";
 
 type Value = string | number | boolean;
 
@@ -45,31 +46,40 @@ function unknownType(what: string, type: unknown): InputError {
   );
 }
 
-function nodeRow(node: AnyNode, withText: boolean): TypedRow {
-  if (!CLASSES.has(node.node_type)) throw unknownType("a node", node.node_type);
+/** A user's term as a plain Cypher name: `acme:Ticket` is `acme_Ticket`. */
+const cypherName = (term: string): string => (isUserTerm(term) ? term.replace(/\W/g, "_") : term);
+
+function nodeRow(node: AnyNode, withText: boolean, { classes, properties }: Ontology): TypedRow {
+  if (!classes.has(node.node_type)) throw unknownType("a node", node.node_type);
   const row: Row = {};
   for (const key in node) {
-    const [value, property] = [node[key], PROPERTIES.get(key)];
+    const [value, property] = [node[key], properties.get(key)];
     if (!property || value === undefined || value === null || (property.recordedText && !withText)) continue;
-    row[key] = Array.isArray(value) ? value.map(storable) : storable(value);
+    row[cypherName(key)] = Array.isArray(value) ? value.map(storable) : storable(value);
   }
-  return { type: node.node_type, row };
+  return { type: cypherName(node.node_type), row };
 }
 
-function edgeRow({ edge_type: type, from_id, to_id, inferred, paths }: AnyEdge): TypedRow {
-  if (!EDGES.has(type)) throw unknownType("an edge", type);
+function edgeRow({ edge_type: type, from_id, to_id, inferred, paths }: AnyEdge, { edges }: Ontology): TypedRow {
+  if (!edges.has(type)) throw unknownType("an edge", type);
   const properties: Row = inferred === true ? { inferred } : {};
   if (Array.isArray(paths)) properties.paths = paths.map(storable);
-  return { type, row: { from: storable(from_id), to: storable(to_id), properties } };
+  return { type: cypherName(type), row: { from: storable(from_id), to: storable(to_id), properties } };
 }
 
 /** Each node and edge of a session names that session and its version, by which a later load finds what is stale. */
-export function toRows(kg: AnyKg, withText: boolean): { sessions: SessionRows[]; structure: GraphRows } {
+export function toRows(
+  given: AnyKg,
+  withText: boolean,
+  ontology: Ontology,
+): { sessions: SessionRows[]; structure: GraphRows } {
+  assertTermsKnown(given, ontology);
+  const kg = withFullNames(given, ontology);
   if (unrecordedIn(kg.nodes).includes("ids"))
     throw new InputError("a graph written by norm has no ids to store it by; normalize its spans again with otel-kg");
   const rowsOf = ({ nodes, edges }: AnyKg): GraphRows => ({
-    nodes: nodes.map((node) => nodeRow(node, withText)),
-    edges: edges.map(edgeRow),
+    nodes: nodes.map((node) => nodeRow(node, withText, ontology)),
+    edges: edges.map((edge) => edgeRow(edge, ontology)),
   });
   const { blocks, structure } = splitSessions([kg]);
   const sessions = blocks.map((block) => {

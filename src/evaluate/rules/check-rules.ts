@@ -1,7 +1,11 @@
+import * as z from "zod";
+import { checkOptions } from "../../base/check.ts";
 import { compareText, groupBy, sum } from "../../base/collections.ts";
 import { InputError, OptionsError } from "../../base/errors.ts";
 import { type Judgement, type Judgements, summaryOf } from "../../base/judgement.ts";
 import { counted, quoted, shown } from "../../base/text.ts";
+import { type CostOptions, Pricing, pricesSchema } from "../../behaviour/cost/index.ts";
+import { traceLineage } from "../../behaviour/lineage/index.ts";
 import { checkedSessions } from "../../behaviour/read-sessions.ts";
 import { numberIn, type RunSession, textIn } from "../../behaviour/run.ts";
 import { digestOfCase } from "../../graph/ids.ts";
@@ -9,6 +13,7 @@ import type { AnyKg } from "../../graph/types.ts";
 import { callRules } from "./calls.ts";
 import { endingRules } from "./ending.ts";
 import { limitRules } from "./limits.ts";
+import { lineageRules } from "./lineage.ts";
 import { type Rule, type Standing, Subject } from "./rule.ts";
 import { parseRules, type Rules, type SessionRules } from "./schema.ts";
 
@@ -93,7 +98,7 @@ function toCheck(parts: Tally[], severalSessions: boolean): RuleCheck {
 }
 
 function withTallies(rules: SessionRules, caseId?: string): [Rule, Tally][] {
-  return [...callRules(rules), ...limitRules(rules), ...endingRules(rules)].map((rule) => [
+  return [...callRules(rules), ...lineageRules(rules), ...limitRules(rules), ...endingRules(rules)].map((rule) => [
     rule,
     { name: rule.name, caseId, counts: { kept: 0, broken: 0, unknown: 0, idle: 0 }, remarks: [] },
   ]);
@@ -122,8 +127,18 @@ function runCheck(name: string, comparable: boolean, messages: string[]): RuleCh
     : [];
 }
 
+/** What the rules need of a session besides its calls. */
+export function needsOf(rules: Rules): { text: boolean; lineage: boolean } {
+  const all = [rules, ...Object.values(rules.cases ?? {})];
+  return { text: all.some(({ answer }) => answer), lineage: all.some(({ sourced, flows }) => sourced || flows) };
+}
+
 /** Judges sessions, a part at a time, by rules that have been checked. */
-export function tallyParts(parts: Iterable<{ sessions: RunSession[] }>, rules: Rules): Tallies {
+export function tallyParts(
+  parts: Iterable<{ sessions: RunSession[] }>,
+  { rules, prices }: { rules: Rules } & CostOptions,
+): Tallies {
+  const [pricing, needs] = [new Pricing(prices), needsOf(rules)];
   const common = withTallies(rules);
   const byCase = new Map(Object.entries(rules.cases ?? {}).map(([name, own]) => [name, withTallies(own, name)]));
   const tallies = [common, ...byCase.values()].flat().map(([, tally]) => tally);
@@ -134,10 +149,11 @@ export function tallyParts(parts: Iterable<{ sessions: RunSession[] }>, rules: R
         throw new InputError(
           "a graph written by norm records too little for rules; normalize its spans again with otel-kg",
         );
+      if (needs.lineage) traceLineage(session);
       found.sessions++;
       found.calls += session.calls.length;
       found.invalidRows += numberIn(session.node.invalidRowCount) ?? 0;
-      const [caseId, subject] = [byCase.size > 0 ? caseOf(session, rules) : "", new Subject(session)];
+      const [caseId, subject] = [byCase.size > 0 ? caseOf(session, rules) : "", new Subject(session, pricing)];
       found.ran.add(caseId);
       for (const [rule, tally] of [...common, ...(byCase.get(caseId) ?? [])])
         count(tally, rule.judge(subject), session);
@@ -174,9 +190,13 @@ export function resultOf(all: Tallies[], rules: Rules): RulesResult {
 }
 
 /** Judges each session of a graph by the rules. A rule that had nothing to judge says so, and has not passed. */
-export function checkRules(kg: AnyKg, rules: Rules): RulesResult {
+export function checkRules(kg: AnyKg, rules: Rules, options: CostOptions = {}): RulesResult {
   const sessions = checkedSessions(kg, "checkRules");
+  const { prices } = checkOptions(z.strictObject({ prices: pricesSchema.optional() }), options, "checkRules");
   const parsed = parseRules(rules);
   if (parsed.problem !== undefined) throw new OptionsError(`checkRules: ${parsed.problem}`);
-  return resultOf([tallyParts([{ sessions }], parsed.rules)], parsed.rules);
+  // Lineage is written to the nodes, and those are the caller's.
+  for (const each of needsOf(parsed.rules).lineage ? sessions.flatMap((session) => [session, ...session.calls]) : [])
+    each.node = { ...each.node };
+  return resultOf([tallyParts([{ sessions }], { rules: parsed.rules, prices })], parsed.rules);
 }

@@ -1,5 +1,6 @@
 import { groupBy, maxBy } from "../../base/collections.ts";
 import { counted, figure, quoted, shown } from "../../base/text.ts";
+import { costText, isComplete, totalCost } from "../../behaviour/cost/index.ts";
 import { type RunCall, secondsOf } from "../../behaviour/run.ts";
 import { isAction } from "../../behaviour/stages.ts";
 import { tokenTotals } from "../../behaviour/totals.ts";
@@ -40,6 +41,12 @@ const LIMITS: Record<keyof NonNullable<SessionRules["limits"]>, Limit> = {
     return keptUnless(
       unmeasuredCalls > 0 ? `usage is missing for ${counted(unmeasuredCalls, "model call")}` : subject.hidden("calls"),
     );
+  },
+  cost(subject, most) {
+    const total = totalCost(subject.session.calls, subject.pricing);
+    if ((total.dollars ?? 0) > most) return broken(`it cost ${costText(total)}`);
+    const isKnown = total.dollars !== null && isComplete(total);
+    return keptUnless(isKnown ? subject.hidden("calls") : `the cost is ${costText(total)}`);
   },
   seconds(subject, most) {
     const seconds = secondsOf(subject.session);

@@ -1,4 +1,5 @@
 import { groupBy } from "../../base/collections.ts";
+import type { Pricing } from "../../behaviour/cost/index.ts";
 import { type CallKind, namesOf, type RunCall, type RunSession } from "../../behaviour/run.ts";
 import { type Unknown, unknownsOf } from "../../behaviour/unknowns.ts";
 import type { NameTest } from "./names.ts";
@@ -11,10 +12,12 @@ export function isNamed(call: RunCall, test: NameTest): boolean {
 export class Subject {
   readonly session: RunSession;
   readonly unknowns: Unknown[];
+  readonly pricing: Pricing;
   private readonly byKind: Map<CallKind, RunCall[]>;
 
-  constructor(session: RunSession) {
+  constructor(session: RunSession, pricing: Pricing) {
     this.session = session;
+    this.pricing = pricing;
     this.unknowns = unknownsOf(session);
     this.byKind = groupBy(session.calls, ({ kind }) => kind);
   }

@@ -25,12 +25,18 @@ export interface SessionRules {
   /** By agent: those that it may hand off to. No other handoff is allowed. */
   handoffs?: Record<string, Names>;
   delegations?: Record<string, Names>;
+  /** By tool: the paths of arguments that must come from a result or from the user. `*` stands for any one key or index. */
+  sourced?: Record<string, Names>;
+  /** No value from the results of one tool may reach the arguments of the other. */
+  flows?: { forbidden?: readonly { from: string; to: string }[] };
   limits?: {
     /** The most calls of any one tool, or of each name given. */
     repeats?: number | Record<string, number>;
     turns?: number;
     toolCalls?: number;
     tokens?: number;
+    /** In US dollars. */
+    cost?: number;
     seconds?: number;
     failures?: number;
   };
@@ -61,7 +67,9 @@ function nearest(key: string, valid: string[]): string | undefined {
   return valid.find((each) => bare(each) === closest(bare(key), valid.map(bare)));
 }
 
-const LIMIT_KEYS = ["repeats", "turns", "toolCalls", "tokens", "seconds", "failures"].map((key) => `limits.${key}`);
+const LIMIT_KEYS = ["repeats", "turns", "toolCalls", "tokens", "cost", "seconds", "failures"].map(
+  (key) => `limits.${key}`,
+);
 
 function strict<Shape extends z.ZodRawShape>(shape: Shape, inner: string[] = []): z.ZodType {
   const error = (issue: z.core.$ZodRawIssue): string | undefined => {
@@ -103,6 +111,14 @@ export function rulesSchema(): z.ZodType<Rules> {
     delegations: z
       .record(name, names)
       .describe("By agent: those that it may run inside itself. No other delegation is allowed."),
+    sourced: z
+      .record(name, z.array(name, 'expected a list of argument paths, as in [order_id], or ["*"] for all').min(1))
+      .describe("By tool: the paths of arguments that must come from a result or from the user."),
+    flows: strict({
+      forbidden: z
+        .array(z.strictObject({ from: name, to: name }))
+        .describe("No value from the results of the first tool may reach the arguments of the second."),
+    }),
     limits: strict({
       repeats: z
         .union([count, z.record(name, count)], "expected a count, or counts by name")
@@ -110,6 +126,10 @@ export function rulesSchema(): z.ZodType<Rules> {
       turns: count.describe("The most model calls."),
       toolCalls: count.describe("The most tool calls."),
       tokens: count.describe("The most input and output tokens together."),
+      cost: z
+        .number("expected US dollars as a number, such as 0.05")
+        .nonnegative()
+        .describe("The highest cost, in US dollars."),
       seconds: z.number().nonnegative().describe("The longest duration."),
       failures: count.describe("The most failed calls."),
     }),

@@ -1,6 +1,7 @@
 import { dig, type JsonObject } from "../../base/json.ts";
 import type { Span } from "../../spans/span.ts";
 import { asJson } from "../read/values.ts";
+import type { Additions, AttributeKeys, DataNode } from "./additions.ts";
 import type { Fields } from "./fields.ts";
 
 export const RECORD_KINDS = ["agent", "llm", "tool", "processing", "handoff", "graph", "session", "skip"] as const;
@@ -11,7 +12,7 @@ export type RecordKind = (typeof RECORD_KINDS)[number];
  * What a handler says of one span. Values may be passed as the attributes hold them: one that cannot be read as its
  * field's type counts as not recorded. A field left out is looked up under every dialect's names; `null` prevents that.
  */
-export type Reading = { kind: RecordKind } & { [Field in keyof Fields]?: unknown };
+export type Reading = { kind: RecordKind } & { [Field in keyof Fields]?: unknown } & Additions;
 
 /** All the conditions that are given must hold. Without any, every span matches. */
 export interface Match {
@@ -29,15 +30,19 @@ export type Handler = CodeHandler | DataHandler;
 
 export interface DataHandler {
   match: Match;
-  kind: RecordKind;
+  /** Without it, the row only adds `properties` and `nodes`, and the rows below say what the span is. */
+  kind?: RecordKind;
   /** For each field, the attribute that holds it, or several of which the first that the span has counts. */
-  fields?: { [Field in keyof Fields]?: string | readonly string[] };
+  fields?: { [Field in keyof Fields]?: AttributeKeys };
+  /** For each property of your ontology, the attribute that holds it. */
+  properties?: Record<string, AttributeKeys>;
+  nodes?: readonly DataNode[];
 }
 
 export interface CodeHandler {
   match: Match;
-  /** Returning nothing passes the span on to the rows below. */
-  read(span: Span): Reading | undefined;
+  /** A result without a `kind`, or none at all, passes the span on to the rows below. */
+  read(span: Span): Reading | (Additions & { kind?: undefined }) | undefined;
 }
 
 /** An attribute's key, or a function for what takes more than a look-up. One with a `key` is asked only of spans that have it. */

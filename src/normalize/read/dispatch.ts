@@ -1,6 +1,7 @@
 import { ensure } from "../../base/collections.ts";
 import type { Attributes } from "../../spans/row.ts";
 import { NO_ATTRIBUTES, type Span } from "../../spans/span.ts";
+import type { Additions } from "../handlers/additions.ts";
 import { agentWorkIn, isNamedLikeWrapper, modelCall, toolCall } from "../handlers/general.ts";
 import {
   type CodeHandler,
@@ -82,11 +83,13 @@ export class Dispatcher {
     this.histories = new HistoryReader(keepText, lineage ? new PromptReader() : undefined);
   }
 
-  read(span: Span): SpanRecord {
+  /** Appends to `additions` what the caller's rows add in their own terms. */
+  read(span: Span, additions: Additions[]): SpanRecord {
     const plan = this.planFor(span.attributes);
     for (const row of plan.rows) {
       const reading = matches(row.match, span) ? row.read(span) : undefined;
-      if (!reading) continue;
+      if (reading?.properties || reading?.nodes) additions.push(reading);
+      if (!reading?.kind) continue;
       const instrumentation = ensure(row.byScope, span.scope, () => `${row.dialect} ${span.scope}`);
       const facts = this.factsOf(span, reading, instrumentation, plan);
       if (facts) return { facts, reading, role: roleOf(reading) };

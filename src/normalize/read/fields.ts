@@ -64,7 +64,7 @@ export function lookupsOf(kind: RecordKind, has: (key?: string) => boolean): Loo
 export function readFields(span: Span, reading: Reading, lookups: Lookup[]): Partial<Fields> {
   const fields: Record<string, unknown> = {};
   for (const key in reading) {
-    if (key !== "kind") fields[key] = READERS[FIELDS[key as keyof Fields]](reading[key as keyof Fields]);
+    if (key in FIELDS) fields[key] = READERS[FIELDS[key as keyof Fields]](reading[key as keyof Fields]);
   }
   for (const { field, sources, read } of lookups) {
     if (field in reading && (fields[field] !== undefined || reading[field] === null)) continue;

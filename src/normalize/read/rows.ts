@@ -1,9 +1,12 @@
 /** The rows of the handler table in one form, whether they are data or code, ours or a caller's. */
+
 import * as z from "zod";
 import { checkOptions } from "../../base/check.ts";
 import { causeOf, InputError } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
+import type { Attributes } from "../../spans/row.ts";
 import type { Span } from "../../spans/span.ts";
+import type { AttributeKeys, DataNode, NodeReading } from "../handlers/additions.ts";
 import { type CodeHandler, type Handler, type Match, RECORD_KINDS, type Reading } from "../handlers/handler.ts";
 import { safeSpanName } from "../safe-names.ts";
 import { FIELD_NAMES } from "./fields.ts";
@@ -21,11 +24,28 @@ const matchSchema = z
   })
   .refine(({ attribute, equals }) => equals === undefined || attribute !== undefined, "equals needs attribute");
 
-export const dataHandlerSchema = z.strictObject({
-  match: matchSchema,
-  kind: z.enum(RECORD_KINDS),
-  fields: z.partialRecord(z.enum(FIELD_NAMES), z.union([text, z.array(text).min(1)])).optional(),
+const keys = z.union([text, z.array(text).min(1)]);
+
+const dataNodeSchema: z.ZodType<DataNode> = z.strictObject({
+  type: text,
+  edge: text,
+  name: keys.optional(),
+  properties: z.record(text, keys).optional(),
+  nodes: z.lazy(() => z.array(dataNodeSchema)).optional(),
 });
+
+export const dataHandlerSchema = z
+  .strictObject({
+    match: matchSchema,
+    kind: z.enum(RECORD_KINDS).optional(),
+    fields: z.partialRecord(z.enum(FIELD_NAMES), keys).optional(),
+    properties: z.record(text, keys).optional(),
+    nodes: z.array(dataNodeSchema).optional(),
+  })
+  .refine(({ kind, fields, properties, nodes }) => kind ?? (!fields && (properties ?? nodes)), {
+    error: `expected one of ${RECORD_KINDS.join(", ")}`,
+    path: ["kind"],
+  });
 
 const codeHandlerSchema = z.object({
   match: matchSchema,
@@ -40,13 +60,28 @@ export function either<A, B>(key: string, withKey: z.ZodType<A>, without: z.ZodT
   });
 }
 
-export const handlerSchema = either("kind", dataHandlerSchema, codeHandlerSchema);
+export const handlerSchema = either("read", codeHandlerSchema, dataHandlerSchema);
+
+const additionsShape = {
+  properties: z.record(z.string(), z.unknown()).optional(),
+  nodes: z.lazy((): z.ZodType => z.array(nodeReadingSchema)).optional(),
+};
+
+const nodeReadingSchema = z.strictObject({ type: text, edge: text, name: z.unknown().optional(), ...additionsShape });
 
 const readingSchema = z
   .strictObject({
-    kind: z.enum(RECORD_KINDS),
+    kind: z.enum(RECORD_KINDS).optional(),
     ...Object.fromEntries(FIELD_NAMES.map((field) => [field, z.unknown().optional()])),
+    ...additionsShape,
   })
+  .refine(
+    ({ kind, properties, nodes, ...fields }) => kind ?? ((properties ?? nodes) && Object.keys(fields).length === 0),
+    {
+      error: `expected one of ${RECORD_KINDS.join(", ")}`,
+      path: ["kind"],
+    },
+  )
   .optional();
 
 export function matches({ name, prefix, suffix, attribute, equals }: Match, span: Span): boolean {
@@ -60,20 +95,42 @@ export function matches({ name, prefix, suffix, attribute, equals }: Match, span
   );
 }
 
+function valueAt(keys: AttributeKeys, attributes: Attributes): unknown {
+  const has = (key: string): boolean => Object.hasOwn(attributes, key) && attributes[key] !== "";
+  const key = typeof keys === "string" ? keys : keys.find(has);
+  return key !== undefined && has(key) ? attributes[key] : undefined;
+}
+
+function valuesAt(table: Record<string, AttributeKeys | undefined>, attributes: Attributes): Record<string, unknown> {
+  const values: Record<string, unknown> = {};
+  for (const name in table) {
+    const value = valueAt(table[name] ?? [], attributes);
+    if (value !== undefined) values[name] = value;
+  }
+  return values;
+}
+
+function nodesAt(rows: readonly DataNode[], attributes: Attributes): NodeReading[] {
+  return rows.flatMap(({ type, edge, name: keys, properties: table, nodes = [] }) => {
+    const [name, properties] = [keys && valueAt(keys, attributes), valuesAt(table ?? {}, attributes)];
+    const isRecorded = keys ? name !== undefined : !table || Object.keys(properties).length > 0;
+    return isRecorded ? { type, edge, name, properties, nodes: nodesAt(nodes, attributes) } : [];
+  });
+}
+
 export function asCode(handler: Handler): CodeHandler {
   // Matches of one shape are faster to test.
   const { name, prefix, suffix, attribute, equals } = handler.match;
   const match = { name, prefix, suffix, attribute, equals };
   if ("read" in handler) return { match, read: (span) => handler.read(span) };
-  const fields = Object.entries(handler.fields ?? {}).map(([field, keys]) => [field, [keys].flat()] as const);
-  const read = ({ attributes }: Span): Reading => {
-    const reading: Reading & Record<string, unknown> = { kind: handler.kind };
-    for (const [field, keys] of fields) {
-      const key = keys.find((each) => Object.hasOwn(attributes, each) && attributes[each] !== "");
-      if (key !== undefined) reading[field] = attributes[key];
-    }
-    return reading;
-  };
+  const { kind, fields = {}, properties, nodes } = handler;
+  const read = ({ attributes }: Span): Reading =>
+    ({
+      kind,
+      ...valuesAt(fields, attributes),
+      ...(properties && { properties: valuesAt(properties, attributes) }),
+      ...(nodes && { nodes: nodesAt(nodes, attributes) }),
+    }) as Reading;
   return { match, read };
 }
 
@@ -97,8 +154,8 @@ export function callersRow(handler: Handler, at: number): CodeHandler {
   return {
     match,
     read(span) {
-      const reading = checkOptions(readingSchema, attempt(span), "a handler's result") as Reading | undefined;
-      if (!reading || reading.kind === "llm") return reading;
+      const reading = checkOptions(readingSchema, attempt(span), "a handler's result") as ReturnType<typeof read>;
+      if (!reading?.kind || reading.kind === "llm") return reading;
       return { defaultName: span.name.slice(prefix.length, span.name.length - suffix.length) || span.name, ...reading };
     },
   };

@@ -3,6 +3,7 @@ import factory from "@rdfjs/data-model";
 import type { NamedNode, Quad, Term } from "@rdfjs/types";
 import { causeOf, ShapesError } from "../../base/errors.ts";
 import { pathOf } from "../../base/source.ts";
+import { type Needs, needsOfTerms } from "../../graph/analyses.ts";
 import { BUILT_IN, type Ontology } from "../../graph/ontology.ts";
 import { isSessionLocal } from "./locality.ts";
 import { SHAPE_TRIPLES } from "./shapes.generated.ts";
@@ -16,6 +17,8 @@ export interface Shapes {
   builtIn: ShapesGraph;
   /** Whether they can be checked a session at a time. The built-in ones can. */
   sessionLocal: boolean;
+  /** What a graph must hold for a user's shapes to mean anything. */
+  needs: Needs;
 }
 
 function decode([termType, value = "", datatype = ""]: string[]): Term {
@@ -51,10 +54,16 @@ async function parse(source: ShapesSource): Promise<ShapesFile> {
   }
 }
 
+/** The built-in term that a triple names or, of a query, the local name of everything that it names. */
+function termsOf({ predicate, object }: Quad): string[] {
+  if (predicate.value === `${SH}select`) return object.value.match(/(?<=:)\w+/g) ?? [];
+  return object.termType === "NamedNode" ? [BUILT_IN.names.get(object.value) ?? []].flat() : [];
+}
+
 /** The shapes of `shapes/`, and the user's beside them. Throws `ShapesError` for any that could not be run. */
 export async function loadShapes(sources: ShapesSource[], ontology: Ontology = BUILT_IN): Promise<Shapes> {
   const builtIn = new ShapesGraph(builtInQuads());
-  if (sources.length === 0) return { all: builtIn, builtIn, sessionLocal: true };
+  if (sources.length === 0) return { all: builtIn, builtIn, sessionLocal: true, needs: needsOfTerms([]) };
   const files = await Promise.all(sources.map(parse));
   const all = new ShapesGraph(builtIn.quads.concat(files.flatMap((file) => file.quads)));
   const { assertRunnable } = await import("./runnable.ts");
@@ -62,5 +71,6 @@ export async function loadShapes(sources: ShapesSource[], ontology: Ontology = B
   if (all.quads.some(({ predicate }) => [`${SH}sparql`, `${SH}select`].includes(predicate.value)))
     all.runSparql = (await import("./sparql/run.ts")).sparqlRunnerFor(files, all, ontology);
   // A query can join any two nodes by a value, and count over all of them.
-  return { all, builtIn, sessionLocal: !all.runSparql && files.every(({ quads }) => isSessionLocal(quads, ontology)) };
+  const sessionLocal = !all.runSparql && files.every(({ quads }) => isSessionLocal(quads, ontology));
+  return { all, builtIn, sessionLocal, needs: needsOfTerms(files.flatMap(({ quads }) => quads.flatMap(termsOf))) };
 }
