@@ -7,6 +7,19 @@ export {
   type Prices,
   type UnpricedCalls,
 } from "./behaviour/cost/index.ts";
+export type { FailureRole } from "./behaviour/failures.ts";
+export type { CallKind } from "./behaviour/run.ts";
+export { explainKg, type WhyOptions } from "./behaviour/why/index.ts";
+export type {
+  Explanation,
+  WhyArgument,
+  WhyArguments,
+  WhyCall,
+  WhyFailure,
+  WhyResult,
+  WhyStatus,
+  WhyStep,
+} from "./behaviour/why/result.ts";
 export { createBaseline, type UpdateOptions, updateBaseline } from "./compare/baseline.ts";
 export { type Baseline, readBaseline, type SessionBaseline, writeBaseline } from "./compare/baseline-file.ts";
 export { compareKg } from "./compare/compare.ts";
