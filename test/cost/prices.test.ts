@@ -87,6 +87,17 @@ test("a call is priced at its own start, never by the clock", () => {
   expect(cost("deepseek", "deepseek-chat")).toBe(0.00038);
 });
 
+test("rates that are looked up once for a period are those of each moment in it", () => {
+  const pricing = new Pricing();
+  for (let start = at("2026-09-09T00:00:00Z"); start < at("2026-09-11T00:00:00Z"); start += 900) {
+    const options = { providerId: "deepseek", timestamp: new Date(start * 1000) };
+    expect(pricing.costOf(call("deepseek", "deepseek-v4-flash", { startTime: start }))).toBeCloseTo(
+      calcPrice({ input_tokens: 1000, output_tokens: 100 }, "deepseek-v4-flash", options).total_price,
+      9,
+    );
+  }
+});
+
 test("every model of the table costs what the library says, call by call and from totals", async () => {
   const [pricing, timestamp] = [new Pricing(), new Date("2026-03-01T12:00:00Z")];
   let compared = 0;

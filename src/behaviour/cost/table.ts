@@ -1,7 +1,7 @@
 /** Finds a model in the table that @pydantic/genai-prices ships. Its updater is never called. */
 import { createRequire } from "node:module";
 import type * as GenaiPrices from "@pydantic/genai-prices";
-import { maxBy } from "../../base/collections.ts";
+import { ensure, maxBy } from "../../base/collections.ts";
 import type { ModelNames } from "./prices.ts";
 
 export type Rate = number | { base: number; tiers: { start: number; price: number }[] };
@@ -22,7 +22,7 @@ export interface Tariff {
   at?: (seconds: number) => Rates;
 }
 
-/** Parsing it takes about as long as Node's own start. `require` keeps the callers synchronous. */
+/** Loading it takes over half as long as Node's own start. `require` keeps the callers synchronous. */
 const table = (): typeof GenaiPrices => createRequire(import.meta.url)("@pydantic/genai-prices");
 
 /** Spellings that the table does not know, or would take for another provider's: "azure.ai.openai" is not OpenAI. */
@@ -94,7 +94,7 @@ function candidates(names: ModelNames): [providerId: string | undefined, model: 
 
 const FREE: Rates = { input: 0, output: 0 };
 const LAST_DAY = Date.UTC(9999, 0, 1) / 1000;
-const MAX_CACHED_MINUTES = 10_000;
+const DAY = 86_400;
 
 function ratesOf({ model, model_price: price }: GenaiPrices.PriceCalculation): Rates {
   // The table also leaves empty the prices of models that come with a subscription, or that it has no figure for.
@@ -122,16 +122,21 @@ function tariffOf(providerId: string | undefined, model: string): Tariff | undef
   const found = lookUp(LAST_DAY);
   if (!found) return undefined;
   if (!Array.isArray(found.model.prices)) return { standard: ratesOf(found) };
-  const byMinute = new Map<number, Rates>();
-  const at = (seconds: number): Rates => {
-    const minute = Math.floor(Math.min(seconds, LAST_DAY + 86_400) / 60);
-    const rates = byMinute.get(minute) ?? ratesOf(lookUp(minute * 60) ?? found);
-    if (byMinute.size >= MAX_CACHED_MINUTES) byMinute.clear();
-    byMinute.set(minute, rates);
-    return rates;
+  // A look-up takes many times as long as the rest of a call's pricing, so there is one for each period of equal rates.
+  const limits = found.model.prices.flatMap(({ constraint }) => constraint ?? []);
+  const dates = limits.flatMap((limit) => (limit.type === "start_date" ? Date.parse(limit.start_date) / 1000 : []));
+  const times = limits
+    .flatMap((limit) => (limit.type === "time_of_date" ? [limit.start_time, limit.end_time] : []))
+    .map((time) => (Date.parse(`1970-01-02T${time}`) / 1000) % DAY);
+  const passed = (points: number[], now: number): number => points.filter((point) => point <= now).length;
+  const byPeriod = new Map<number, Rates>();
+  const at = (start: number): Rates => {
+    const seconds = Math.floor(Math.min(start, LAST_DAY + DAY));
+    const period = passed(dates, seconds) * (times.length + 1) + passed(times, seconds % DAY);
+    return ensure(byPeriod, period, () => ratesOf(lookUp(seconds) ?? found));
   };
-  const hourly = Array.from({ length: 24 }, (_, hour) => at(LAST_DAY + hour * 3600));
-  return { standard: maxBy(hourly, ({ input = 0 }) => rateFor(input, 0)) as Rates, at };
+  const newest = [0, ...times].map((time) => at(LAST_DAY + time));
+  return { standard: maxBy(newest, ({ input = 0 }) => rateFor(input, 0)) as Rates, at };
 }
 
 export function findTariff(names: ModelNames): Tariff | undefined {
