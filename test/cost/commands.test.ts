@@ -102,7 +102,8 @@ test("step traces without usage by model have an unknown cost", () => {
     cost_unknown: { a: TASKS, b: [] },
   });
   const { stdout } = cli(["ground", "stored.jsonl", "large.jsonl", "--tasks", "tasks.json"]);
-  expect(stdout).toMatch(/\| large\.jsonl .*\| \$0\.0035[56] \|\n.*\| stored\.jsonl .*\| +– \|\n/);
+  expect(stdout).toMatch(/\| large\.jsonl .*\| \$0\.00356 \|\n/);
+  expect(stdout).toMatch(/\| stored\.jsonl .*\| +– \|\n/);
   expect(stdout).toContain("The cost of stored.jsonl is unknown: no trace has usage by model");
 });
 
