@@ -1,5 +1,3 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import fc from "fast-check";
 import { Store } from "oxigraph";
 import { describe, expect, test } from "vitest";
@@ -10,7 +8,7 @@ import { PREFIXES } from "../../src/rdf/terms.ts";
 import { loadShapes } from "../../src/verify/shacl/load-shapes.ts";
 import { prepareQuery } from "../../src/verify/shacl/sparql/query.ts";
 import { termsOfGraphs } from "../../src/verify/shacl/sparql/terms.ts";
-import { cli, folder } from "../support/files.ts";
+import { cli, file, jsonl } from "../support/files.ts";
 import { findings } from "../support/graph.ts";
 import { agent, smallRun, tool } from "../support/spans.ts";
 import { nestedQuery, SPARQL_PREFIXES, sparql } from "../support/sparql-shapes.ts";
@@ -30,9 +28,24 @@ describe.each(["screen", "standard"])("sh:sparql in the engine %s", (engine) => 
     ["UNION", "SELECT $this { { FILTER (false) } UNION { FILTER EXISTS { $this okg:handsOffTo [] } } }", "a1"],
     ["BIND", "SELECT $this { { BIND ($this AS ?x) } ?x mas:name 'writer' }", "a2"],
     ["a sub-select", "SELECT $this { { SELECT $this { FILTER (BOUND($this)) } } }", "a1 a2"],
+    [
+      "a variable hidden in a sub-select",
+      "SELECT $this { { SELECT $this { $this mas:name ?n } } FILTER (?n = 'writer') }",
+      "",
+    ],
+    [
+      "a filter beside a sub-select",
+      "SELECT $this { $this mas:id ?a { SELECT $this { } } FILTER (!BOUND(?a) || ?b) }",
+      "",
+    ],
     ["SELECT *", "SELECT * { { SELECT * { $this mas:hasToolCall _:t } } }", "a1"],
     ["LIMIT", "SELECT $this { $this mas:hasLLMCall ?m } OFFSET 1 LIMIT 1", "a1"],
     ["GROUP BY", "SELECT $this { $this mas:hasLLMCall ?m } GROUP BY $this HAVING (COUNT(?m) = 1)", "a2"],
+    [
+      "other aggregates",
+      "SELECT $this { $this mas:hasLLMCall/mas:name ?n } GROUP BY $this HAVING (GROUP_CONCAT(DISTINCT ?n; SEPARATOR='+') NOT IN ('claude') && COUNT(*) > 0)",
+      "a1",
+    ],
     ["the class tree", "SELECT $this { $this a/rdfs:subClassOf* mas:ExecutionElement }", "a1 a2"],
     ["no inferred type", "SELECT $this { $this a mas:ExecutionElement }", ""],
     ["an entailed edge", "SELECT $this { $this mas:executes/mas:name 'planner' ; mas:belongsToMASCall [] }", "a1"],
@@ -88,6 +101,25 @@ test.each([
   const { all } = await loadShapes([`${SPARQL_PREFIXES} ex:A ${target} ; ${sparql("SELECT $this {}")} .`]);
   const results = all.runSparql?.(projectionOf(graph, "test")) ?? [];
   expect(results).toHaveLength(count);
+});
+
+test("a property shape's query runs also where the path has no value", async () => {
+  const query = sparql("SELECT $this { FILTER NOT EXISTS { $this $PATH [] } }");
+  expect(
+    await messages(`ex:A sh:targetClass mas:AgentCall ; sh:property [ sh:path mas:hasToolCall ; ${query} ] .`),
+  ).toEqual(['agent call "writer" breaks sh:sparql on hasToolCall (shape A)']);
+});
+
+test("a query reads the terms of a user's ontology", async () => {
+  const ontology = `${SPARQL_PREFIXES.split("ex:prefixes")[0]} @prefix owl: <http://www.w3.org/2002/07/owl#> .
+    ex:Ticket a owl:Class ; rdfs:subClassOf mas:Element .
+    ex:priority a owl:DatatypeProperty ; rdfs:domain ex:Ticket ; rdfs:range xsd:integer .`;
+  const nodes = [...graph.nodes, ...[1, 5].map((n) => ({ id: `k${n}`, node_type: "ex:Ticket", "ex:priority": n }))];
+  const query = "SELECT * { $this a/rdfs:subClassOf mas:Element ; ex:priority ?p FILTER (?p > 3) }";
+  const shapes = `${SPARQL_PREFIXES} ex:A sh:targetClass mas:Element ; ${sparql(query, 'okg:code "high"')} .`;
+  const all = await findings({ nodes, edges: graph.edges }, { shapes, ontology });
+  expect(all.filter(({ code }) => code === "high")).toMatchObject([{ node_id: "k5" }]);
+  await expect(findings(graph, { shapes })).rejects.toThrow(/ex:priority is no term .* --ontology/);
 });
 
 test("a property shape within another runs on its values, and a deactivated constraint on none", async () => {
@@ -195,19 +227,18 @@ test("the plan gives what the query as written gives, on each focus node", async
   );
 });
 
-test("a query sees every session, whatever the threads, and cannot be run in shards", async () => {
+test("a query sees every session, whatever the threads, and cannot be run in shards", () => {
   const spans = Array.from({ length: 2100 }, (_, n) =>
     tool("pay", `t${n}`, [n, n + 1], { trace: `r${n}`, attributes: { "gen_ai.tool.call.id": `c${n % 2099}` } }),
   );
-  const [file, shapes] = [join(folder, "sparql.jsonl"), join(folder, "sparql.ttl")];
-  writeFileSync(file, spans.map((span) => JSON.stringify(span)).join("\n"));
+  const input = file(jsonl(spans));
   const query = "SELECT $this { $this okg:toolCallId ?id . ?other okg:toolCallId ?id FILTER (?other != $this) }";
-  writeFileSync(shapes, `${SPARQL_PREFIXES} ex:A sh:targetClass mas:ToolCall ; ${sparql(query)} .`);
-  const { stdout } = await cli(["verify", file, "--shapes", shapes, "--threads", "2", "--format", "json"]);
+  const shapes = file(`${SPARQL_PREFIXES} ex:A sh:targetClass mas:ToolCall ; ${sparql(query)} .`);
+  const { stdout } = cli(["verify", input, "--shapes", shapes, "--threads", "2", "--format", "json"]);
   expect(
     JSON.parse(stdout)
       .shacl.violations.map(({ span_id }) => span_id)
       .sort(),
   ).toEqual(["t0", "t2099"]);
-  expect((await cli(["verify", file, "--shapes", shapes, "--shard", "1/2"])).stderr).toMatch(/across sessions/);
+  expect(cli(["verify", input, "--shapes", shapes, "--shard", "1/2"]).stderr).toMatch(/across sessions/);
 });

@@ -11,6 +11,9 @@ import { iriOf, isVariable } from "./tokens.ts";
 
 type Variables = ReadonlySet<string>;
 
+/** `oxigraph` moves a filter into a sub-select without a LIMIT, where it sees variables that are not returned. */
+const NO_LIMIT = 2 ** 32 - 1;
+
 /** Ranks a pattern by how many triples one solution is likely to find. */
 function breadthOf({ subject, path, object }: Triple, bound: Variables): number {
   const isKnown = (term: string): boolean => !isVariable(term) || bound.has(term);
@@ -48,7 +51,7 @@ function canRunOnEach({ elements, filters }: Group, left: Variables, isOptional 
       if (element.kind === "triples") return true;
       if (element.kind === "union") return element.groups.every((group) => canRunOnEach(group, left));
       if (element.kind === "bind") return seesOnlyOwn(writeExpression(element.expression, left));
-      if (element.kind === "select") return element.projected.every((name) => name === THIS || !left.has(name));
+      if (element.kind === "select") return false;
       return seesOnlyOwn(writeGroup(element.group, left)) && canRunOnEach(element.group, left, true);
     })
   );
@@ -62,7 +65,8 @@ function writeElement(element: Element, input: Variables, left: Variables): stri
   const bound = new Set([...input, ...left]);
   if (element.kind === "triples") return writeTriples(element.triples, bound);
   if (element.kind === "bind") return `BIND ${writeExpression(element.expression, bound)}`;
-  if (element.kind === "select") return writeSelect(element);
+  if (element.kind === "select")
+    return writeSelect(element) + (element.modifiers.includes("LIMIT") ? "" : ` LIMIT ${NO_LIMIT}`);
   const isOptional = element.kind === "optional";
   const groups = isOptional ? [element.group] : element.groups;
   const isLateral = groups.every((group) => canRunOnEach(group, left, isOptional));
