@@ -6,8 +6,8 @@ import type { AnyKg } from "../graph/types.ts";
 
 export interface DrawnLink extends Link {
   count?: number;
-  /** How many of these handoffs no span states. */
-  inferred?: number;
+  /** How many of these handoffs no span states, or whether that holds for all. */
+  inferred?: number | boolean;
   change?: "added" | "removed";
 }
 
@@ -38,7 +38,9 @@ export function flowchart(links: DrawnLink[], alone: [kind: keyof typeof SHAPES,
       return id;
     });
   const edges = links.map(({ kind, from, to, count, inferred, change }) => {
-    const notes = [inferredText({ count, inferred }), change].filter(Boolean).join(", ");
+    const notes = [inferredText({ count, inferred: inferred === true ? (count ?? 1) : Number(inferred ?? 0) }), change]
+      .filter(Boolean)
+      .join(", ");
     const words = [LINK_WORDS[kind], count && `×${figure(count)}`, notes && `(${notes})`].filter(Boolean).join(" ");
     return `${node("agent", from)} ${change ? ARROWS[change] : "-->"}${words && `|"${words}"|`} ${node(LINK_TARGETS[kind], to)}`;
   });
