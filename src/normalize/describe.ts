@@ -65,7 +65,7 @@ function toolAround({ host }: Call): Call | undefined {
 
 function addLineage(session: DescribedSession, keepText: boolean): void {
   const { source, described } = session;
-  traceLineage(session, textsOf(new Map(source.calls.map((call) => [described.get(call) as RunCall, call.facts]))));
+  traceLineage(session, textsOf(new Map(source.calls.map((call) => [described.get(call) as RunCall, call]))));
   forgetTexts(source, keepText);
   if (keepText) return;
   for (const call of session.calls) call.input = call.output = call.node.errorMessage = undefined;

@@ -148,7 +148,7 @@ export class Normalizer {
       application: this.dispatcher.applicationOf(span),
       labels: this.labels.read(span),
       facts,
-      artifacts: readArtifacts(span, reading, this.keepText),
+      artifacts: readArtifacts(span, reading, this.lineage ?? this.keepText),
       added: additions.length > 0 ? readAdditions(additions, this.ontology, this.keepText) : undefined,
       wrapperOutcome,
       truncated: (asCount(span.row.DroppedAttributesCount) ?? 0) > 0,

@@ -14,7 +14,7 @@ export interface Argument {
   value: string;
 }
 
-const PYTHON_TOKEN = /'((?:[^'\\]|\\.)*)'|"(?:[^"\\]|\\.)*"|\b(?:True|False|None)\b/g;
+const PYTHON_TOKEN = /'((?:[^'\\]|\\.)*)'?|"(?:[^"\\]|\\.)*"?|\b(?:True|False|None)\b/g;
 const PYTHON_WORDS: Record<string, string> = { True: "true", False: "false", None: "null" };
 const MAX_PYTHON_LENGTH = 100_000;
 

@@ -47,7 +47,7 @@ const NAMES_WHAT_IS_CREATED =
   /^(?:id|key|name|slug|branch|password|username|(?:file_?|dir_?)?path|file(?:_?name)?|dir(?:ectory)?)$/;
 
 function snakeCase(name: string): string {
-  return name.replace(/(?<=[a-z\d])(?=[A-Z])|[\s.-]+/g, "_").toLowerCase();
+  return /^[a-z_]*$/.test(name) ? name : name.replace(/(?<=[a-z\d])(?=[A-Z])|[\s.-]+/g, "_").toLowerCase();
 }
 
 function isCode(value: string, key: string): boolean {

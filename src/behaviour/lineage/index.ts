@@ -75,6 +75,7 @@ export function traceLineage(session: RunSession, texts: Texts = CONTENT): void 
   const settle = (tool: RunCall): void => {
     const args = waiting.get(tool);
     if (args && waiting.delete(tool)) trace(tool, args, sources.isComplete);
+    if (waiting.size === 0) values.close();
   };
   const start = (call: RunCall): void => {
     settle(call);

@@ -2,25 +2,30 @@
 import { ensure } from "../../base/collections.ts";
 import { namesOf, type RunCall, textIn } from "../run.ts";
 import { PhraseSearch, UNBOUNDED } from "./search.ts";
+import { withoutBackslashEscapes, withoutPercentEscapes } from "./words.ts";
 
 /** A result is recognised in other text by this many of its first characters. */
 const HEAD = 200;
 
 function headOf(result: string): string {
-  const head = result
-    .slice(0, HEAD)
-    .replace(/\\+(?:u([\da-f]{4})|[nrt])/gi, (_, hex) => (hex ? String.fromCharCode(Number.parseInt(hex, 16)) : " "));
-  // The last word may be cut.
-  return result.length > HEAD ? head.slice(0, head.search(/[^\p{L}\p{N}]*[\p{L}\p{N}]*$/u)) : head;
+  const head = withoutBackslashEscapes(withoutPercentEscapes(result.slice(0, HEAD)));
+  // The last word, or an escape before it, may be cut.
+  return result.length > HEAD
+    ? head.replace(/(?:[\\%]+\w*|(?<![\p{L}\p{N}])[\p{L}\p{N}]+(?:[\\%]+\w*)?)$/u, "") || head
+    : head;
 }
 
-/** Calls in the order of their starts. */
+/** Calls in the order of their ends. */
 class Queue {
   private readonly calls: RunCall[] = [];
   private next = 0;
 
   add(call: RunCall): void {
     this.calls.push(call);
+  }
+
+  get mayHaveSeveral(): boolean {
+    return this.calls.length - this.next > 1;
   }
 
   /** Drops the calls before it. */
@@ -32,7 +37,7 @@ class Queue {
 
 const newQueue = (): Queue => new Queue();
 
-/** The tool calls whose results no prompt has held yet. */
+/** The tool calls that are done, and whose results no prompt has held yet. */
 export class UnseenResults {
   private readonly waiting = new Set<RunCall>();
   private readonly byId = new Map<string | undefined, Queue>();
@@ -57,8 +62,12 @@ export class UnseenResults {
     this.byText?.queues.get(call)?.add(call);
   }
 
-  takeById(id: string | undefined): RunCall | undefined {
-    return this.take(this.byId.get(id));
+  /** Mock models and some providers use an id again. The text then decides. */
+  takeById(id: string | undefined, text: string): RunCall | undefined {
+    const queue = this.byId.get(id);
+    if (!queue?.first(this.waiting)) return undefined;
+    const [byText] = queue.mayHaveSeveral ? this.takeByText(text, ({ node }) => node.toolCallId === id, 1) : [];
+    return byText ?? this.take(queue);
   }
 
   /** Two ids that differ are of two calls. */

@@ -2,20 +2,11 @@
 import { ensure, increment } from "../../base/collections.ts";
 import { namesOf, type RunCall, type RunSession } from "../run.ts";
 import { truncatedCalls, unknownsOf } from "../unknowns.ts";
+import { History, TextSet } from "./history.ts";
 import type { Piece } from "./prompt.ts";
 import { UnseenResults } from "./results.ts";
 import type { Texts } from "./texts.ts";
 import type { Value, Values } from "./values.ts";
-
-/** What stands in a history up to a piece. */
-interface Place {
-  depth: number;
-  /** The model has spoken. */
-  isReply: boolean;
-  hasRequests: boolean;
-}
-
-const OPENING: Place = { depth: 0, isReply: false, hasRequests: false };
 
 /** Within other text, a shorter result is only recognised in a prompt of the agent that called the tool. */
 const MIN_QUOTED_RESULT = 12;
@@ -33,6 +24,18 @@ const markContext = (value: Value): void => {
   value.inContext ||= isNew(value);
 };
 
+/** A result in a prompt is mostly the tool's own JSON without its spaces, and comparing is faster than searching. */
+function differInSpacesAtMost(compact: string, spaced = ""): boolean {
+  if (compact === spaced) return true;
+  let matched = 0;
+  for (let at = 0; at < spaced.length; at++) {
+    const code = spaced.charCodeAt(at);
+    if (code === compact.charCodeAt(matched)) matched++;
+    else if (code > 0x20) return false;
+  }
+  return matched === compact.length;
+}
+
 export class Sources {
   private readonly values: Values;
   private readonly texts: Texts;
@@ -40,10 +43,9 @@ export class Sources {
   private readonly truncated: Set<RunCall>;
   private readonly positions: Map<RunCall, number>;
   private readonly owners: Set<RunCall | undefined>;
-  private readonly places = new Map<Piece | undefined, Place>();
-  /** By text: as what it has stood in prompts. */
-  private readonly read = new Map<string, Set<string>>();
-  private readonly requestedNames = new Map<string | undefined, string>();
+  private readonly histories = new Map<string, History>();
+  private readonly toolMessages = new TextSet();
+  private readonly lastWithId = new Map<unknown, RunCall>();
   private readonly delegated = new Set<RunCall | undefined>();
   private readonly withModel = new Set<RunCall | undefined>();
   private readonly runningTools = new Map<RunCall | undefined, number>();
@@ -88,7 +90,7 @@ export class Sources {
     const { kind, owner, node } = call;
     if (kind === "tool") {
       increment(this.runningTools, owner);
-      this.unseen.add(call);
+      this.lastWithId.set(node.toolCallId, call);
     }
     if (kind === "tool" || kind === "processing") return;
     const isInTool = call.ranIn !== undefined || (this.runningTools.get(owner) ?? 0) > 0;
@@ -107,7 +109,10 @@ export class Sources {
   end(call: RunCall): void {
     if (this.ended.has(call)) return;
     this.ended.add(call);
-    if (call.kind === "tool") increment(this.runningTools, call.owner, -1);
+    if (call.kind === "tool") {
+      increment(this.runningTools, call.owner, -1);
+      this.unseen.add(call);
+    }
     const output = this.texts.output(call);
     if (call.kind === "model") this.values.search(output, markWritten);
     else if (this.givesResult(call)) {
@@ -141,87 +146,60 @@ export class Sources {
       value.sources.set(key, call);
   }
 
-  /** Reads the pieces that no earlier prompt had. Whether prompts share their pieces changes only the time that it takes. */
   private readChain(last: Piece | undefined, call: RunCall): void {
-    const unread: Piece[] = [];
-    for (let piece = last; piece && !this.places.has(piece); piece = piece.before) unread.push(piece);
-    const placed = unread.reverse().map((piece) => {
-      const { depth, isReply, hasRequests } = this.places.get(piece.before) ?? OPENING;
-      const isRequest = piece.kind === "request";
-      const place = {
-        depth: depth + 1,
-        isReply: isReply || isRequest || piece.kind === "assistant",
-        hasRequests: hasRequests || isRequest,
-      };
-      this.places.set(piece, place);
-      return place;
-    });
-    const keepsResults = this.places.get(last)?.hasRequests === true;
-    unread.forEach((piece, at) => {
-      this.readPiece(piece, placed[at] as Place, call, keepsResults);
-    });
-  }
-
-  private isFirst(text: string, role: string): boolean {
-    const roles = ensure(this.read, text, () => new Set<string>());
-    return roles.size < roles.add(role).size;
-  }
-
-  private readPiece(piece: Piece, place: Place, call: RunCall, keepsResults: boolean): void {
-    const { kind, text, id } = piece;
-    if (kind === "request") {
-      if (id !== undefined) this.requestedNames.set(id, text);
-    } else if (kind === "result") this.readToolMessage(piece, place, call);
-    else if (this.isFirst(text, `${call.kind} ${kind}`)) {
-      if (kind === "media") this.hasGap = true;
-      const holdsResult = this.seeQuoted(text, call);
-      if (kind === "user") this.readUser(text, call, place.isReply && !holdsResult);
-      else if (kind !== "assistant") this.values.search(text, markContext);
-      else {
-        // Many programs keep only the answers of earlier turns, and drop the results that those drew on.
-        const isInherited = !this.hasPrompt && !keepsResults;
-        this.values.search(text, (value) => {
-          value.written = true;
-          value.inherited ||= isInherited;
-        });
-      }
+    // One message means one thing to the agent that the user talks to, and another to one that it is passed on to.
+    const reader = `${call.kind} ${this.delegated.has(call)} ${call.node.evaluates}`;
+    const history = ensure(this.histories, reader, () => new History());
+    const unread = history.unread(last);
+    for (const piece of unread) {
+      if (piece.kind === "result") this.readToolMessage(piece, history, call);
+      else this.readMessage(piece, call, history.placeOf(piece).isReply, history.placeOf(last).hasRequests);
     }
   }
 
-  /** Only a reply in the outermost conversation is surely the user's own words. Any other may be a program's or a model's. */
-  private readUser(text: string, call: RunCall, isReply: boolean): void {
-    if (this.delegated.has(call)) this.values.search(text, markContext);
-    else
+  private readMessage({ kind, text }: Piece, call: RunCall, isReply: boolean, keepsResults: boolean): void {
+    if (kind === "media") this.hasGap = true;
+    const holdsResult = this.seeQuoted(text, call);
+    if (kind === "assistant") {
+      // Many programs keep only the answers of earlier turns, and drop the results that those drew on.
+      const isInherited = !this.hasPrompt && !keepsResults;
       this.values.search(text, (value) => {
-        value.fromUser ||= isReply || isNew(value);
+        value.written = true;
+        value.inherited ||= isInherited;
       });
+    } else if (kind === "user" && !this.delegated.has(call)) {
+      // Only a reply is surely the user's own words. An opening message may be a program's, or another agent's answer.
+      const isOwn = isReply && !holdsResult;
+      this.values.search(text, (value) => {
+        value.fromUser ||= isOwn || isNew(value);
+      });
+    } else this.values.search(text, markContext);
   }
 
-  private readToolMessage(piece: Piece, { depth, hasRequests }: Place, call: RunCall): void {
+  private readToolMessage(piece: Piece, history: History, call: RunCall): void {
     const { text, id } = piece;
-    // The same result may come twice, at two places of one history.
-    if (!this.isFirst(text, `${call.kind} ${depth} ${id}`)) return;
-    const isFirst = this.isFirst(text, `${call.kind} result ${id}`);
-    const tool = call.kind === "model" && call.node.evaluates !== true ? this.toolOf(piece, isFirst) : undefined;
+    const isOfModel = call.kind === "model" && call.node.evaluates !== true;
+    const isFirst = this.toolMessages.add(text, `${isOfModel} ${id}`);
+    const tool = isOfModel ? this.toolOf(piece, call, isFirst ? history.toolNameOf(piece) : undefined) : undefined;
     if (tool) {
       this.see(tool, call);
       this.recovered.add(tool);
       if (!this.lacksResult(tool)) this.missing.delete(tool);
-      if (text !== this.texts.output(tool)) this.readResult(text, tool);
+      if (!differInSpacesAtMost(text, this.texts.output(tool))) this.readResult(text, tool);
     } else if (isFirst) {
       // A result without its request: the history began earlier, and is kept elsewhere.
-      if (!hasRequests && !this.hasPrompt) this.hasGap = true;
+      if (!history.placeOf(piece).hasRequests && !this.hasPrompt) this.hasGap = true;
       this.values.search(text, markContext);
     }
   }
 
-  private toolOf({ text, id, before }: Piece, isFirst: boolean): RunCall | undefined {
+  private toolOf({ text, id }: Piece, model: RunCall, name: string | undefined): RunCall | undefined {
+    // A prompt that holds the result shows that the call is done, where the clocks have the two overlap.
+    const started = id === undefined ? undefined : this.lastWithId.get(id);
+    if (started && (started.node.endTime as number) < (model.node.endTime as number)) this.end(started);
     const fits = ({ node }: RunCall): boolean => id === undefined || node.toolCallId === undefined;
-    const name = this.requestedNames.get(id) ?? (before?.kind === "request" ? before.text : undefined);
     return (
-      this.unseen.takeById(id) ??
-      this.unseen.takeByText(text, fits, 1)[0] ??
-      (isFirst ? this.unseen.takeByName(name, id) : undefined)
+      this.unseen.takeById(id, text) ?? this.unseen.takeByText(text, fits, 1)[0] ?? this.unseen.takeByName(name, id)
     );
   }
 
@@ -229,15 +207,13 @@ export class Sources {
   private seeQuoted(text: string, model: RunCall): boolean {
     if (model.kind !== "model" || model.node.evaluates === true) return false;
     const fits = (tool: RunCall, result: string): boolean =>
-      this.ended.has(tool) && (tool.owner === model.owner || result.length >= MIN_QUOTED_RESULT);
+      tool.owner === model.owner || result.length >= MIN_QUOTED_RESULT;
     const tools = this.unseen.takeByText(text, fits, Number.POSITIVE_INFINITY);
     for (const tool of tools) this.see(tool, model);
     return tools.length > 0;
   }
 
-  /** A prompt that holds the result shows that the call is done, whatever the clocks say. */
   private see(tool: RunCall, model: RunCall): void {
-    this.end(tool);
     model.sawResultOf ??= [];
     model.sawResultOf.push(tool);
   }

@@ -13,6 +13,12 @@ export interface Texts {
   prompt(call: RunCall): { prompt?: Prompt; offered?: Piece; isPartial?: boolean };
 }
 
+/** The result of a retrieval that records its documents and no output. Ids alone are not the whole of it. */
+export function textOfDocuments(documents: { id?: string; text?: string }[] | undefined): string | undefined {
+  if (!documents?.some(({ text }) => text !== undefined)) return undefined;
+  return documents.map(({ id = "", text = "" }) => `${id}\n${text}`).join("\n");
+}
+
 /** What the working model itself holds. */
 export const CONTENT: Texts = {
   input: (call) => call.input,

@@ -42,8 +42,14 @@ const BOUNDS = {
   underscored: bounds("_", "_"),
 };
 
+/** Such as a telephone number, which may stand with or without its country code. */
+function isGroupedDigits(value: string): boolean {
+  return /^[+(]?\d[\d ()-]{7,22}\d$/.test(value) && !/^\d{4}-\d\d-\d\d/.test(value);
+}
+
 function boundsOf(value: string, kind: ValueKind): Bounds {
   if (kind === "email" || kind === "number" || kind === "location") return BOUNDS[kind];
+  if (isGroupedDigits(value)) return UNBOUNDED;
   const [hyphen, underscore] = [value.includes("-"), value.includes("_")];
   return hyphen === underscore ? BOUNDS.word : hyphen ? BOUNDS.hyphenated : BOUNDS.underscored;
 }
@@ -62,6 +68,7 @@ function spellingsOf(value: string, kind: ValueKind): string[] {
       fraction === undefined ? [""] : fraction.length === 1 ? [`.${fraction}`, `.${fraction}0`] : [`.${fraction}`];
     return [...new Set([value, ...ends.flatMap((end) => [units + end, grouped + end])])];
   }
+  if (isGroupedDigits(value)) return [value, value.replace(/\D/g, "")];
   const [, letters, mark, digits] = (kind === "code" && /^#?([a-z]{2,})([-_]?)(\d{2,})$/i.exec(value)) || [];
   return letters ? [value, mark ? letters + digits : `${letters} ${digits}`] : [value];
 }
@@ -95,6 +102,7 @@ const newValue = (): Value => new Value();
 export class Values {
   private readonly phrases = new PhraseSearch<Value>();
   private readonly known = new Map<string, Traces>();
+  private isClosed = false;
 
   /** All values are added before the first search. */
   add(recorded: string, kind: ValueKind): Traces {
@@ -103,7 +111,7 @@ export class Values {
       const isWhole =
         kind === "text" || kind === "number" ? !isCommonplace(text) && text.length <= MAX_WHOLE_TEXT : true;
       const parts = new Set<Value>();
-      if (kind !== "number" && kind !== "email") {
+      if (kind !== "number" && kind !== "email" && !/^[A-Za-z\d]*$/.test(text)) {
         for (const part of distinctivePartsOf(text))
           if (part !== text) for (const value of this.spelt(part, kindOf(part))) parts.add(value);
         if (kind !== "code")
@@ -119,9 +127,14 @@ export class Values {
     });
   }
 
+  /** No call is left that could use a value, so the rest of the session's text needs no search. */
+  close(): void {
+    this.isClosed = true;
+  }
+
   /** Calls `found` for each value that stands in a text. */
   search(text: string | undefined, found: (value: Value) => void): void {
-    if (text) this.phrases.search(text, found);
+    if (text && !this.isClosed) this.phrases.search(text, found);
   }
 
   private spelt(value: string, kind: ValueKind): Value[] {

@@ -1,6 +1,6 @@
 /** Text as a row of hashed words, so that it can be searched without making a string for each. */
 
-const ESCAPE = /\\+(?:u([\da-fA-F]{4})|x([\da-fA-F]{2})|[nrt])/g;
+const ESCAPE = /(?<!\\)\\+(?:u([\da-fA-F]{4})|x([\da-fA-F]{2})|[nrt])/g;
 
 const charOf = (hex: string): string => String.fromCharCode(Number.parseInt(hex, 16));
 
@@ -9,16 +9,21 @@ export function withoutPercentEscapes(text: string): string {
   return text.includes("%") ? text.replace(/%([2-7][\da-fA-F])/g, (_, hex) => charOf(hex)) : text;
 }
 
+export function withoutBackslashEscapes(text: string): string {
+  if (!text.includes("\\")) return text;
+  return text.replace(ESCAPE, (_, long, short) => ((long ?? short) ? charOf(long ?? short) : " "));
+}
+
 /**
  * The ways to read a text, in lower case. A backslash may open an escape of JSON, nested to any depth, or stand in a
- * Windows path, so a text with one has two.
+ * Windows path, so a text with one may have two.
  */
 export function readingsOf(recorded: string): string[] {
   const text = withoutPercentEscapes(recorded);
-  const decoded = text.includes("\\")
-    ? text.replace(ESCAPE, (_, long, short) => ((long ?? short) ? charOf(long ?? short) : " "))
-    : text;
-  return decoded === text ? [text.toLowerCase()] : [decoded.toLowerCase(), text.toLowerCase()];
+  const decoded = withoutBackslashEscapes(text);
+  // JSON writes the backslash of a path twice.
+  const hasOne = decoded === text || (/^\s*(?:\{\s*"|\[\s*[{"])/.test(text) && !text.includes("\\\\"));
+  return hasOne ? [text.toLowerCase()] : [decoded.toLowerCase(), text.toLowerCase()];
 }
 
 /** Of text in lower case. Scripts without spaces are not included: each of their characters is a word. */
