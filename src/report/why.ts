@@ -25,7 +25,7 @@ const MAX_MESSAGE = 300;
 const MAX_WIDTH = 84;
 
 const ENDINGS: Record<WhyStatus, string> = {
-  ok: "ended well",
+  ok: "ended without error",
   failed: "failed",
   interrupted: "was interrupted",
   unknown: "has no recorded outcome",
@@ -193,22 +193,20 @@ function explanationText(explanation: Explanation): string {
   return paragraphs(...parts.map((lines) => lines.map(written)));
 }
 
+function surveyLines({ explanations, sessions, failed_sessions, sessions_with_failed_calls }: WhyResult): string[] {
+  const { count, first } = sessions_with_failed_calls;
+  const isCut = failed_sessions > explanations.length;
+  const rest = isCut ? ` These are the first ${figure(explanations.length)}; --limit shows more.` : "";
+  const others = counted(count, failed_sessions > 0 ? "other session" : "session");
+  const names = `${first.map(shown).join(", ")}${count > first.length ? ", …" : ""}`;
+  return [
+    `${figure(failed_sessions)} of ${counted(sessions, "session")} failed.${rest}`,
+    ...(count > 0 ? [`Calls failed in ${others}: ${names}. Name one to have it explained.`] : []),
+  ];
+}
+
 /** `isSurvey` where no span was named, so that the failed sessions are explained. */
-export function whyText(
-  { explanations, sessions, failed_sessions, failed_calls }: WhyResult,
-  isSurvey: boolean,
-): string {
-  const texts = explanations.map(explanationText);
-  if (!isSurvey) return texts.join("");
-  const rest =
-    failed_sessions > explanations.length
-      ? ` These are the first ${figure(explanations.length)}; --limit shows more.`
-      : "";
-  const hint =
-    failed_sessions === 0 && failed_calls > 0
-      ? ` ${counted(failed_calls, "call")} did; "otel-kg verify" lists failed calls, and "otel-kg why FILE SPAN" explains one.`
-      : "";
-  return [...texts, `${figure(failed_sessions)} of ${counted(sessions, "session")} failed.${rest}${hint}\n`].join(
-    explanations.length > 1 ? `\n${"-".repeat(40)}\n\n` : "\n",
-  );
+export function whyText(result: WhyResult, isSurvey: boolean): string {
+  const texts = [...result.explanations.map(explanationText), ...(isSurvey ? [paragraphs(surveyLines(result))] : [])];
+  return texts.join(result.explanations.length > 1 ? `\n${"-".repeat(40)}\n\n` : "\n");
 }

@@ -27,7 +27,11 @@ test("follows arguments backwards, and points at the invented one", () => {
 
 test("without a span, walks back from the origin of each failed session", () => {
   const { explanations, ...counts } = explainKg(travel);
-  expect(counts).toEqual({ sessions: 4, failed_sessions: 1, failed_calls: 7 });
+  expect(counts).toEqual({
+    sessions: 4,
+    failed_sessions: 1,
+    sessions_with_failed_calls: { count: 2, first: ["trip-102", "trip-103"] },
+  });
   const [{ failures, asked_by }] = explanations;
   expect(failures.map((each) => [names(each.origins), names(each.passed_up), each.outcome])).toEqual([
     [["fetch_fares"], ["fares", "planner", "ask_planner", "concierge"], "failed_session"],
@@ -70,7 +74,7 @@ test("a graph with neither text nor lineage says that the arguments cannot be tr
 
 test("a stored graph of the first release is explained", () => {
   const { status, stdout } = cli(["why", resolve("fixtures/format-1.kg.json"), "run-1"]);
-  expect([status, stdout]).toEqual([0, expect.stringContaining("session run-1 ended well")]);
+  expect([status, stdout]).toEqual([0, expect.stringContaining("session run-1 ended without error")]);
 });
 
 test.each(["text", "json"])("%s holds recorded text only when asked", (format) => {

@@ -9,7 +9,7 @@ import { readSessions } from "../read-sessions.ts";
 import { numberIn, type RunCall, type RunSession, textIn } from "../run.ts";
 import { explain } from "./explain.ts";
 import type { WhyResult } from "./result.ts";
-import { Search, type Searched } from "./search.ts";
+import { type Match, Search, type Searched } from "./search.ts";
 
 export interface WhyOptions {
   /** A call's span id or node id, or the start of one; or a session's id, label or trace id. Without it, the failed sessions. */
@@ -27,29 +27,57 @@ export interface Explainable extends Searched {
   open(call?: RunCall): [RunSession, RunCall | undefined];
 }
 
-function byStart({ session: a }: Searched, { session: b }: Searched): number {
-  const gap = (numberIn(a.node.startTime) ?? 0) - (numberIn(b.node.startTime) ?? 0);
-  return gap || compareText(textIn(a.node.id), textIn(b.node.id));
+const NAMED_SESSIONS = 3;
+
+/** Counts sessions, and holds only the earliest few. */
+class Earliest {
+  count = 0;
+  private readonly most: number;
+  private readonly held: Explainable[] = [];
+
+  constructor(most: number) {
+    this.most = most;
+  }
+
+  add(each: Explainable): void {
+    this.count++;
+    if (this.held.push(each) > 2 * this.most) this.first();
+  }
+
+  first(): Explainable[] {
+    const startOf = ({ session }: Explainable): number => numberIn(session.node.startTime) ?? 0;
+    const idOf = ({ session }: Explainable): string | undefined => textIn(session.node.id);
+    this.held.sort((a, b) => startOf(a) - startOf(b) || compareText(idOf(a), idOf(b))).splice(this.most);
+    return this.held;
+  }
 }
 
 export function explainSessions(all: Iterable<Explainable>, options: WhyOptions): WhyResult {
   const { span, limit = DEFAULT_LIMIT, content } = options;
   const search = span === undefined ? undefined : new Search<Explainable>(span);
-  const counts = { sessions: 0, failed_sessions: 0, failed_calls: 0 };
-  const failed: Explainable[] = [];
+  const [failed, troubled] = [new Earliest(search ? 0 : limit), new Earliest(NAMED_SESSIONS)];
+  let sessions = 0;
   for (const each of all) {
-    counts.sessions++;
-    counts.failed_calls += each.session.calls.filter(hasFailed).length;
+    sessions++;
     search?.add(each);
-    if (!hasFailed(each.session)) continue;
-    counts.failed_sessions++;
-    if (!search && failed.push(each) > 2 * limit) failed.sort(byStart).splice(limit);
+    if (hasFailed(each.session)) failed.add(each);
+    else if (each.session.calls.some(hasFailed)) troubled.add(each);
   }
-  failed.sort(byStart).splice(limit);
-  if (!search) return { explanations: failed.map((each) => explain(...each.open(), content === "full")), ...counts };
-  const { searched, call, withinSpanId } = search.found(counts.sessions);
-  const explanation = explain(...searched.open(call), content === "full");
-  return { explanations: [{ ...explanation, within_span_id: withinSpanId }], ...counts };
+  const matches: Match<Explainable>[] = search
+    ? [search.found(sessions)]
+    : failed.first().map((searched) => ({ searched }));
+  return {
+    explanations: matches.map(({ searched, call, withinSpanId }) => ({
+      ...explain(...searched.open(call), content === "full"),
+      within_span_id: withinSpanId,
+    })),
+    sessions,
+    failed_sessions: failed.count,
+    sessions_with_failed_calls: {
+      count: troubled.count,
+      first: troubled.first().flatMap(({ session }) => textIn(session.node.sessionId) ?? []),
+    },
+  };
 }
 
 /** Explaining marks the nodes, so it works on copies. */

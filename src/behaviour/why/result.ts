@@ -81,7 +81,8 @@ export interface WhyResult {
   /** Of the whole input, however many are explained. */
   sessions: number;
   failed_sessions: number;
-  failed_calls: number;
+  /** How many sessions have a failed call and did not fail, and the labels of the first three. */
+  sessions_with_failed_calls: { count: number; first: string[] };
 }
 
 export function statusOf({ node }: Pick<RunCall, "node">): WhyStatus {
