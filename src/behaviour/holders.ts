@@ -1,5 +1,5 @@
 /** Which call each call ran inside. */
-import { groupBy, parentsFirst } from "../base/collections.ts";
+import { groupBy, maxBy, parentsFirst } from "../base/collections.ts";
 import { CLOCK_STEP } from "./clock.ts";
 import { type RunCall, textIn, textsIn } from "./run.ts";
 import { intervalOf } from "./stages.ts";
@@ -7,7 +7,7 @@ import { intervalOf } from "./stages.ts";
 /** For a call, the call that it ran in. */
 export type Holders = Map<RunCall, RunCall>;
 
-/** How many of the tool calls that started last are tried as the one around an agent call. It keeps a wide fan-out linear. */
+/** How many of the tool calls that started last are tried as the one around a call. It keeps a wide fan-out linear. */
 const MAX_CANDIDATES = 16;
 
 /** A tool that ran an agent spent most of its time on that. */
@@ -17,7 +17,7 @@ export function spanIdsOf({ node }: Pick<RunCall, "node">): string[] {
   return [...new Set([...textsIn(node.spanId), ...textsIn(node.spanIds)])];
 }
 
-function hostsByParent(calls: RunCall[]): Holders {
+function statedHosts(calls: RunCall[]): Holders {
   const bySpan = new Map<string, RunCall>();
   for (const call of calls) {
     if (call.kind !== "tool" && call.kind !== "processing") continue;
@@ -29,28 +29,42 @@ function hostsByParent(calls: RunCall[]): Holders {
     const host = call.ranIn ?? (parent?.owner === call.owner ? parent : undefined);
     if (host && host !== call) hosts.set(call, host);
   }
+  for (const call of calls) for (const cause of call.causedBy ?? []) hosts.set(cause, call);
   return hosts;
 }
 
-/** Gives each delegated agent call without a host the tool call of its caller that it fills best. */
+/** Whether a tool call that lies around a call of the same owner may have run it. */
+function mayHost(tool: RunCall, call: RunCall, taken: Set<RunCall>): boolean {
+  const [around, own] = [intervalOf(tool), intervalOf(call)];
+  const length = around.end - around.start;
+  if (around.end + CLOCK_STEP < own.end || length <= 2 * CLOCK_STEP) return false;
+  if (call.kind === "agent" && call.owner) return !taken.has(tool) && own.end - own.start >= MIN_SHARE * length;
+  // Anything else runs in a tool only below the tool's span, where a span that is no call may lie between the two.
+  const { traceId, parentSpanId } = call.node;
+  const isBeside = parentSpanId === tool.node.parentSpanId || tool.requestedBy === call || own.start < around.start;
+  return traceId === tool.node.traceId && parentSpanId !== undefined && !isBeside;
+}
+
+/** Gives calls without a host the shortest tool call that may have run them. */
 function addHostsByTime(calls: RunCall[], hosts: Holders): void {
-  const taken = new Set(hosts.values());
-  for (const [owner, made] of groupBy(calls, (call) => call.owner)) {
-    if (!owner || !made.some((call) => call.kind === "agent" && !hosts.has(call))) continue;
-    const tools = made.filter(({ kind }) => kind === "tool");
+  const taken = new Set(calls.flatMap((call) => (call.kind === "agent" && hosts.get(call)) || []));
+  const statesAgents = calls.some((call) => call.ranIn);
+  const lengthOf = (call: RunCall): number => intervalOf(call).end - intervalOf(call).start;
+  for (const [owner, made] of groupBy(calls, (call) => call.owner ?? null)) {
+    const [tools, ownerSpans] = [made.filter(({ kind }) => kind === "tool"), new Set(owner && spanIdsOf(owner))];
     let started = 0;
-    for (const agent of made.filter((call) => call.kind === "agent" && !hosts.has(call))) {
-      const { start, end } = intervalOf(agent);
-      while (started < tools.length && intervalOf(tools[started] as RunCall).start <= start + CLOCK_STEP) started++;
-      let [best, least]: [RunCall | undefined, number] = [undefined, (end - start) / MIN_SHARE];
-      for (const tool of tools.slice(Math.max(0, started - MAX_CANDIDATES), started)) {
-        const around = intervalOf(tool);
-        const length = around.end - around.start;
-        if (!taken.has(tool) && around.end + CLOCK_STEP >= end && length > 2 * CLOCK_STEP && length <= least)
-          [best, least] = [tool, length];
-      }
-      if (best) hosts.set(agent, best);
-      if (best) taken.add(best);
+    for (const call of made) {
+      const isPlaced = call.kind === "agent" ? statesAgents : ownerSpans.has(textIn(call.node.parentSpanId) ?? "");
+      if (call.kind === "tool" || isPlaced || hosts.has(call)) continue;
+      const latest = intervalOf(call).start + CLOCK_STEP;
+      while (started < tools.length && intervalOf(tools[started] as RunCall).start <= latest) started++;
+      const candidates = tools.slice(Math.max(0, started - MAX_CANDIDATES), started);
+      const host = maxBy(
+        candidates.filter((tool) => mayHost(tool, call, taken)),
+        (tool) => -lengthOf(tool),
+      );
+      if (host) hosts.set(call, host);
+      if (host && call.kind === "agent") taken.add(host);
     }
   }
 }
@@ -60,8 +74,8 @@ function addHostsByTime(calls: RunCall[], hosts: Holders): void {
  * Spans tell the former (`hosts`). A graph tells less, so there parent span ids and times fill in.
  */
 export function holdersOf(calls: RunCall[], hosts?: Holders): Holders {
-  const holders = hosts ? new Map(hosts) : hostsByParent(calls);
-  if (!hosts && !calls.some((call) => call.ranIn)) addHostsByTime(calls, holders);
+  const holders = hosts ? new Map(hosts) : statedHosts(calls);
+  if (!hosts) addHostsByTime(calls, holders);
   for (const call of calls) if (call.owner && !holders.has(call)) holders.set(call, call.owner);
   // In a faulty graph, calls may hold each other.
   parentsFirst(

@@ -61,6 +61,16 @@ const CASES = [
     { b: "origin", t: "propagated b", a: "propagated t" },
   ],
   [
+    "a model call in a tool's own chain is held by that tool",
+    [
+      agent("boss", "a", [0, 100], fails("")),
+      tool("summarize", "t", [10, 99], fails("a")),
+      span("chain", "h", [11, 98], {}, { parent: "t" }),
+      chat("m", [80, 97], fails("h")),
+    ],
+    { m: "origin", t: "propagated m", a: "propagated t" },
+  ],
+  [
     "a failure that was passed up is recovered where it stopped",
     [
       agent("boss", "a", [0, 100]),
