@@ -44,6 +44,8 @@ export class Sources {
   private readonly positions: Map<RunCall, number>;
   private readonly owners: Set<RunCall | undefined>;
   private readonly histories = new Map<string, History>();
+  /** These were read as the models' outputs, and need not be read again in the history. */
+  private readonly answers = new Set<string | undefined>();
   private readonly toolMessages = new TextSet();
   private readonly lastWithId = new Map<unknown, RunCall>();
   private readonly delegated = new Set<RunCall | undefined>();
@@ -114,8 +116,10 @@ export class Sources {
       this.unseen.add(call);
     }
     const output = this.texts.output(call);
-    if (call.kind === "model") this.values.search(output, markWritten);
-    else if (this.givesResult(call)) {
+    if (call.kind === "model") {
+      this.answers.add(output);
+      this.values.search(output, markWritten);
+    } else if (this.givesResult(call)) {
       this.readResult(output, call);
       this.readResult(this.texts.error(call), call);
       // A retrieval's documents reach a model only in its prompt, where they are read.
@@ -158,6 +162,7 @@ export class Sources {
   }
 
   private readMessage({ kind, text }: Piece, call: RunCall, isReply: boolean, keepsResults: boolean): void {
+    if (kind === "assistant" && this.answers.has(text)) return;
     if (kind === "media") this.hasGap = true;
     const holdsResult = this.seeQuoted(text, call);
     if (kind === "assistant") {

@@ -63,8 +63,9 @@ export class Words {
       for (; isLong && at < text.length; at++) {
         code = text.charCodeAt(at);
         if (!isWordCharacter(code)) break;
-        low = mixLow(low, code);
-        high = mixHigh(high, code);
+        // FNV's step is enough within a word, and this loop is most of the time that lineage takes.
+        low = Math.imul(low ^ code, 0x01000193);
+        high = Math.imul(high ^ code, 0x5bd1e995);
       }
       if (filled === table.length) {
         table = new Int32Array(4 * filled);
