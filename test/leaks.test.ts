@@ -156,6 +156,7 @@ test.each([
   ["verify", "--shapes", "SHAPES"],
   ["report", "-o", "-"],
   ["turns"],
+  ["why", "s1", "--format", "json"],
   ["steps"],
   ["query", "--sparql", "SELECT * { ?s ?p ?o }"],
 ])("nor does the command %s %s", (command, ...flags) => {

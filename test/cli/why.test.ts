@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { expect, test } from "vitest";
-import { explainKg } from "../../src/behaviour/why/index.ts";
-import { loadOtelExport, normalize, OptionsError } from "../../src/index.ts";
+
+import { explainKg, loadOtelExport, normalize, OptionsError } from "../../src/index.ts";
 import { cli, file, jsonl } from "../support/files.ts";
 import { agent, chat, failed, smallRun, span, tool } from "../support/spans.ts";
 

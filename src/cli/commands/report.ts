@@ -3,7 +3,6 @@ import type { Command } from "commander";
 import { OptionsError } from "../../base/errors.ts";
 import { labelOfFiles, printable } from "../../base/text.ts";
 import { replaceFile } from "../../base/write-file.ts";
-import type { CostOptions } from "../../behaviour/cost/index.ts";
 import { Pricing } from "../../behaviour/cost/pricing.ts";
 import { Comparison } from "../../compare/comparison.ts";
 import { joinObservations, Observer } from "../../compare/observation.ts";
@@ -27,7 +26,7 @@ import {
 } from "../options.ts";
 import { exitWith, print, say } from "../output.ts";
 
-interface Flags extends ComparingFlags, CostOptions, ContentFlag, VerifyFlags {
+interface Flags extends ComparingFlags, ContentFlag, VerifyFlags {
   output: string;
   against?: string[];
 }
