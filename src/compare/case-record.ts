@@ -1,5 +1,5 @@
 /** All that is known of one case on one side: its trials, grouped by behaviour, and the settings that they ran with. */
-import { compareText, ensure, sum } from "../base/collections.ts";
+import { compareText, ensure, increment, sum } from "../base/collections.ts";
 import { numberIn, type RunCall, type RunSession, textIn } from "../behaviour/run.ts";
 import { keyOf } from "../graph/ids.ts";
 import type { Behaviour, Example, Measures, Scope, Trial } from "./trial.ts";
@@ -174,11 +174,19 @@ export function sessionsSeen(record: CaseRecord): number {
   return sessionsKept(record) + (record.omitted?.sessions ?? 0);
 }
 
-/** A digest of how often one run shows each behaviour. `undefined` where the runs must differ in that. */
+/**
+ * A digest of how often one run shows each behaviour, without what depends on how a run was recorded or read.
+ * `undefined` where the runs must differ in that.
+ */
 export function censusOf({ behaviours, runs, omitted }: CaseRecord): string | undefined {
   if (omitted) return omitted.census;
-  if (behaviours.some(({ sessions }) => sessions.length % runs !== 0)) return undefined;
-  return keyOf(JSON.stringify(behaviours.map((group) => ({ ...group, sessions: group.sessions.length / runs }))));
+  const counts = new Map<string, number>();
+  for (const { sessions, handoffs = [], ...rest } of behaviours) {
+    const links = [...new Set(handoffs.map(([from, to]) => JSON.stringify([from, to])))];
+    increment(counts, JSON.stringify([rest, links]), sessions.length);
+  }
+  if ([...counts.values()].some((count) => count % runs !== 0)) return undefined;
+  return keyOf(JSON.stringify(byJson([...counts].map(([behaviour, count]) => [behaviour, count / runs]))));
 }
 
 /** At most `most` sessions, at even steps through the sorted ones, so that each behaviour keeps its share. */

@@ -204,6 +204,7 @@ export function typeCounts(
   const isExact = hasChanged && optional.size === 0 && before.retried + now.retried === 0;
   // Which response asked for a tool is known only where messages are recorded.
   const free = ["Session", "requestedBy", ...(unordered || mode === "unordered" ? ["handsOffTo"] : [])];
+  if (only?.types?.declaresAgents || candidate.types?.declaresAgents) free.push("Agent", "belongsToMAS");
   return (["nodes", "edges"] as const).flatMap((elements): Finding[] => {
     if (!only?.types || !candidate.types) return [];
     const sides = [only.types[elements], candidate.types[elements]] as const;

@@ -1,10 +1,11 @@
 /** The findings as checks: one set for each case, and one check each for what concerns the whole run. */
 import { append, groupBy } from "../base/collections.ts";
+import type { Judgement } from "../base/judgement.ts";
 import { shown } from "../base/text.ts";
 import type { Finding } from "./finding.ts";
-import type { CheckName, CompareCheck } from "./result.ts";
+import type { CheckDetails, CheckName, CompareCheck } from "./result.ts";
 
-const LISTS: Partial<Record<CheckName, string[]>> = {
+const LISTS: { [Name in CheckName]?: (keyof CheckDetails[Name])[] } = {
   case_coverage: ["missing"],
   agent_coverage: ["missing", "extra"],
   tool_coverage: ["missing", "extra"],
@@ -24,7 +25,7 @@ function toCheck(name: CheckName, findings: Finding[]): CompareCheck {
   const has = (wanted: Finding["status"]): boolean => findings.some(({ status }) => status === wanted);
   const comparable = has("changed") || !has("not judged");
   const ordered = findings.toSorted((a, b) => Number(Boolean(b.divergence)) - Number(Boolean(a.divergence)));
-  const check: CompareCheck = {
+  const check: Judgement & Record<string, unknown> = {
     name,
     passed: comparable && !has("changed"),
     comparable,
@@ -39,7 +40,7 @@ function toCheck(name: CheckName, findings: Finding[]): CompareCheck {
       check[key] = Array.isArray(earlier) && Array.isArray(value) ? [...new Set([...earlier, ...value])] : value;
     }
   }
-  return check;
+  return check as CompareCheck;
 }
 
 /** A case that was compared, and a session of its candidate. */

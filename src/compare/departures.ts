@@ -2,7 +2,7 @@
 import { append, ensure, groupBy, maxBy, sum } from "../base/collections.ts";
 import { ownerLink } from "../behaviour/topology.ts";
 import type { Examples, TrialGroup } from "./case-record.ts";
-import { checkOf, describe, describeDivergence, subjectOfScope } from "./describe.ts";
+import { checkOf, describe, describeDivergence, isInferred, subjectOfScope } from "./describe.ts";
 import type { Finding } from "./finding.ts";
 import { type Row, type RowMaker, valueIn } from "./gate/features.ts";
 import type { Departure, Pair } from "./gate/table.ts";
@@ -21,14 +21,15 @@ function merged(departures: Departure[]): Departure {
   return { ...(departures[0] as Departure), pairs, before: mean("before"), now: mean("now") };
 }
 
-function detailsOf({ feature, direction, before, now }: Departure): Finding["details"] {
+function detailsOf(departure: Departure): Finding["details"] {
+  const { feature, direction, before, now } = departure;
   const { kind, name } = partsOf(feature.label ?? "");
   if (feature.name === "use" && Math.min(before, now) === 0) return { [direction > 0 ? "extra" : "missing"]: [name] };
   if (feature.name === "failed") return { increases: [{ kind, name, reference: before, candidate: now }] };
   const from = feature.agent ?? undefined;
   const link =
     feature.name === "handoff"
-      ? { kind: "hands_off", from, to: name }
+      ? { kind: "hands_off", from, to: name, ...(isInferred(departure) && { inferred: true }) }
       : feature.name === "link" && ownerLink(from, kind, name);
   return link ? { [direction > 0 ? "added" : "removed"]: [link] } : undefined;
 }

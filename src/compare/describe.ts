@@ -34,7 +34,7 @@ export function percent(share: number): string {
 }
 
 type Sizes = Pick<Departure, "before" | "now">;
-type Wording = (feature: Feature, sizes: Sizes) => [subject: string, text: string];
+type Wording = (feature: Feature, sizes: Sizes & { inferred: boolean }) => [subject: string, text: string];
 
 const inShare = ({ before, now }: Sizes): string => `in ${percent(before)} of sessions before, ${percent(now)} now`;
 const perSession = (what: string, { before, now }: Sizes): string =>
@@ -93,7 +93,10 @@ const WORDINGS: Record<KindName, Wording> = {
         : `${inWords(label)} ${other === PATH_END ? "comes first" : `directly follows ${inWords(other)}`}`;
     return [`order in ${subjectOfScope(agent)}`, `${step} ${inShare(sizes)}`];
   },
-  handoff: (feature, sizes) => [own(feature), `takes over from ${subjectOfScope(feature.agent)} ${inShare(sizes)}`],
+  handoff: (feature, sizes) => [
+    own(feature),
+    `takes over from ${subjectOfScope(feature.agent)}${sizes.inferred ? " (inferred)" : ""} ${inShare(sizes)}`,
+  ],
   depth: (_, sizes) => ["nesting", perSession("levels", sizes)],
   turns: (_, sizes) => ["turns", perSession("model calls a session", sizes)],
   actions: (_, sizes) => ["turns", perSession("tool and agent calls a session", sizes)],
@@ -106,8 +109,20 @@ const WORDINGS: Record<KindName, Wording> = {
   cache: (_, { before, now }) => ["cache hits", `${percent(before)} of input tokens before, ${percent(now)} now`],
 };
 
+/** Whether a departure is of a handoff that no span states, on the side that has more of it. */
+export function isInferred({ feature, direction, pairs }: Departure): boolean {
+  if (feature.name !== "handoff") return false;
+  return !pairs.some((pair) =>
+    (direction > 0 ? pair.candidate : pair.reference).record.behaviours.some(({ handoffs = [] }) =>
+      handoffs.some(
+        ([from, to, how]) => how === "stated" && from === feature.agent && labelFor("agent", to) === feature.label,
+      ),
+    ),
+  );
+}
+
 export function describe(departure: Departure): [subject: string, text: string] {
-  return WORDINGS[departure.feature.name](departure.feature, departure);
+  return WORDINGS[departure.feature.name](departure.feature, { ...departure, inferred: isInferred(departure) });
 }
 
 export function describeDivergence({ expected, actual }: Divergence): string {

@@ -2,27 +2,17 @@ import { isDeepStrictEqual } from "node:util";
 import { compareText, groupBy } from "../base/collections.ts";
 import { counted, labelOf, printable, quoted } from "../base/text.ts";
 import { edgeId } from "../graph/ids.ts";
-import { PROPERTIES } from "../graph/ontology.ts";
 import type { AnyEdge, AnyKg, AnyNode } from "../graph/types.ts";
 import { unrecordedIn } from "../graph/unrecorded.ts";
 import { type Finding, lackedByNorm } from "./finding.ts";
-
-/** Values are never given: any of them could be recorded text. */
-interface Difference {
-  change: "missing" | "extra" | "changed";
-  element: "node" | "edge";
-  type: string;
-  id: string;
-  properties?: string[];
-}
+import { commonTerms, TermsInUse } from "./optional-terms.ts";
+import type { ElementDifference as Difference } from "./result.ts";
 
 const MAX_LISTED = 100;
 
-const TEXT_KEYS = [...PROPERTIES.keys()].filter((key) => PROPERTIES.get(key)?.recordedText);
-
 /** One side of a strict comparison. Elements with one id are in pieces with the same number on both sides. */
 export class Elements {
-  readonly properties = new Set<string>();
+  readonly terms = new TermsInUse();
   lacksIds = false;
   pieces: Iterable<AnyKg> = [];
 
@@ -33,9 +23,9 @@ export class Elements {
     return elements;
   }
 
-  note({ nodes }: AnyKg): void {
-    this.lacksIds ||= unrecordedIn(nodes).includes("ids");
-    for (const node of nodes) for (const key in node) if (node[key] !== undefined) this.properties.add(key);
+  note(graph: AnyKg): void {
+    this.lacksIds ||= unrecordedIn(graph.nodes).includes("ids");
+    this.terms.add(graph);
   }
 }
 
@@ -68,21 +58,22 @@ function* differencesOf<T extends AnyNode | AnyEdge>(
   for (const items of unmatched.values()) yield* items.map((item) => describe("missing", item));
 }
 
-/** Every node, edge and property. Text is compared where both sides hold some, so a baseline without any can serve. */
+/** Every node, edge and property. Text and optional terms are compared where both sides hold some, so a graph without any can serve. */
 export function elementLevelDiff(now: Elements, before: Elements): Finding {
   if (now.lacksIds || before.lacksIds) return lackedByNorm("element_level_diff", "ids that compare");
-  const holdsText = ({ properties }: Elements): boolean => TEXT_KEYS.some((key) => properties.has(key));
-  const oneSided = holdsText(now) !== holdsText(before);
-  const ignored = [...PROPERTIES].flatMap(([key, { addedLater, recordedText }]) =>
-    (oneSided && recordedText) || (addedLater && !(now.properties.has(key) && before.properties.has(key))) ? key : [],
-  );
+  const { hasNode, hasEdge, ignoredProperties, notes } = commonTerms(now.terms, before.terms);
   const earlier = before.pieces[Symbol.iterator]();
   let [differences, total] = [[] as Difference[], 0];
   for (const piece of now.pieces) {
     const { nodes, edges }: AnyKg = earlier.next().value;
     const own = [
-      ...differencesOf("node", [piece.nodes, nodes], (node) => labelOf(node.id), ignored),
-      ...differencesOf("edge", [piece.edges, edges], edgeId, []),
+      ...differencesOf(
+        "node",
+        [piece.nodes.filter(hasNode), nodes.filter(hasNode)],
+        (node) => labelOf(node.id),
+        ignoredProperties,
+      ),
+      ...differencesOf("edge", [piece.edges.filter(hasEdge), edges.filter(hasEdge)], edgeId, []),
     ];
     total += own.length;
     differences = differences
@@ -94,13 +85,12 @@ export function elementLevelDiff(now: Elements, before: Elements): Finding {
     printable(`${change} ${type} ${element} ${quoted(id)}${properties ? `: ${properties.join(", ")}` : ""}`),
   );
   if (total > MAX_LISTED) changes.push(`and ${total - MAX_LISTED} more`);
-  const notes = oneSided ? ["recorded text is not compared, because one side holds none"] : [];
   return {
     check: "element_level_diff",
     status: total > 0 ? "changed" : "note",
     subject: "graph",
     text: `${counted(total, "difference")}${changes[0] ? `, the first: ${changes[0]}` : ""}`,
-    messages: [...changes, ...notes],
+    messages: [...changes, ...notes.map(printable)],
     details: { differences, total_differences: total },
   };
 }

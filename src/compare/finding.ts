@@ -1,5 +1,11 @@
 import type { Departure } from "./gate/table.ts";
-import type { CauseStatus, CheckName, CompareCheck, Divergence } from "./result.ts";
+import type { CauseStatus, CheckDetails, CheckName, Divergence } from "./result.ts";
+
+type KeyOf<Each> = Each extends unknown ? keyof Each : never;
+type ValueOf<Each, Key> = Each extends unknown ? Each[Key & keyof Each] : never;
+
+/** The details of any check. */
+export type Details = { [Key in KeyOf<CheckDetails[CheckName]>]?: ValueOf<CheckDetails[CheckName], Key> };
 
 /** One thing that a comparison found. Checks list all findings, and causes are the findings that explain the others. */
 export interface Finding {
@@ -21,7 +27,7 @@ export interface Finding {
   session?: string;
   spanId?: string;
   /** Lists are joined with those of the check's other findings. */
-  details?: Partial<CompareCheck>;
+  details?: Details;
 }
 
 export function notJudged(check: CheckName, text: string, cases?: Finding["cases"]): Finding {

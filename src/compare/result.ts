@@ -1,4 +1,5 @@
 import type { Judgement, Judgements } from "../base/judgement.ts";
+import type { CallKind } from "../behaviour/run.ts";
 import type { Link } from "../behaviour/topology.ts";
 
 export const TRAJECTORY_MODES = [
@@ -13,25 +14,6 @@ export const TRAJECTORY_MODES = [
 
 export type TrajectoryMode = (typeof TRAJECTORY_MODES)[number];
 
-export type CheckName =
-  | "case_coverage"
-  | "agent_coverage"
-  | "tool_coverage"
-  | "model_coverage"
-  | "node_distribution"
-  | "edge_distribution"
-  | "call_depth"
-  | "delegation_topology"
-  | "trajectory"
-  | "failures"
-  | "token_usage"
-  | "score"
-  | "latency"
-  | "retries"
-  | "exemptions"
-  | "element_level_diff"
-  | "invalid_rows";
-
 /** Where a run first leaves what the references did. */
 export interface Divergence {
   /** `null` at the top level of a session. */
@@ -42,15 +24,65 @@ export interface Divergence {
   span_id?: string;
 }
 
-export interface CompareCheck extends Judgement {
-  name: CheckName;
-  divergence?: Divergence;
-  /** In the coverage checks: names that only the reference has, and names that only the candidate has. */
-  missing?: string[];
-  extra?: string[];
-  /** Each check adds the figures that it judged by. */
-  [detail: string]: unknown;
+/** A node or edge type of which the sides have different numbers. */
+export interface TypeDifference {
+  type: string;
+  reference: number;
+  candidate: number;
+  per_session: boolean;
+  /** Whether it counts as a change. */
+  gated: boolean;
 }
+
+/** Values are never given: any of them could be recorded text. */
+export interface ElementDifference {
+  change: "missing" | "extra" | "changed";
+  element: "node" | "edge";
+  type: string;
+  id: string;
+  properties?: string[];
+}
+
+/** In failed calls a session. */
+export interface FailureIncrease {
+  kind: CallKind;
+  name: string;
+  reference: number;
+  candidate: number;
+}
+
+/** By check: the figures that it judged by. An optional one is absent where a side cannot give it. */
+export interface CheckDetails {
+  /** `missing` are names that only the reference has, and `extra` those that only the candidate has. */
+  case_coverage: { missing: string[] };
+  agent_coverage: { missing: string[]; extra: string[] };
+  tool_coverage: { missing: string[]; extra: string[] };
+  model_coverage: { missing: string[]; extra: string[]; removed?: LinkChange[]; added?: LinkChange[] };
+  /** `missing` and `extra` name processing steps. */
+  node_distribution: { differences?: TypeDifference[]; missing?: string[]; extra?: string[] };
+  edge_distribution: { differences?: TypeDifference[] };
+  call_depth: { reference?: number; candidate?: number };
+  delegation_topology: { removed: LinkChange[]; added: LinkChange[] };
+  trajectory: { mode: TrajectoryMode; divergence?: Divergence };
+  failures: { increases: FailureIncrease[] };
+  token_usage: { reference?: number; candidate?: number; tolerance?: number };
+  score: Record<never, never>;
+  /** In milliseconds a session. */
+  latency: { reference?: number; candidate?: number; tolerance?: number };
+  /** As shares of the model requests. */
+  retries: { reference?: number; candidate?: number; tolerance?: number };
+  exemptions: Record<never, never>;
+  /** `differences` has at most 100. */
+  element_level_diff: { differences?: ElementDifference[]; total_differences?: number };
+  invalid_rows: Record<never, never>;
+}
+
+export type CheckName = keyof CheckDetails;
+
+/** Narrows by `name`. `CompareCheck<"failures">` is that one check. */
+export type CompareCheck<Name extends CheckName = CheckName> = {
+  [Each in Name]: Judgement & { name: Each } & CheckDetails[Each];
+}[Name];
 
 /** "unconfirmed" could be chance, and "warning" is a change in a warn-only case. Those two fail nothing. */
 export type CauseStatus = "changed" | "not judged" | "unconfirmed" | "warning";
@@ -79,6 +111,8 @@ export interface CaseResult {
 
 export interface LinkChange extends Link {
   change?: "added" | "removed";
+  /** Of a handoff that no span states, and that follows only from the order of the agents. */
+  inferred?: boolean;
 }
 
 /** Of one run. For several references, of an average one, and without the optional keys. */

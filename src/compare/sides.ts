@@ -5,6 +5,7 @@ import { assertCases, assertComplete, assertSessions, learnBaseline } from "./ba
 import type { Baseline } from "./baseline-file.ts";
 import { type CaseRecord, pooled } from "./case-record.ts";
 import { RowMaker } from "./gate/features.ts";
+import { inferredPairs } from "./handoffs.ts";
 import { labelFor } from "./labels.ts";
 import { assertKey, type Observation } from "./observation.ts";
 import type { Settings } from "./options.ts";
@@ -76,6 +77,7 @@ export function sidesOf(candidate: Observation, reference: Reference, settings: 
     baseline = { ...baseline, caseKey: undefined, cases: [pooled(wanted)] };
   }
   const all = [...baseline.cases, ...records];
+  const unordered = all.some((each) => ("behaviours" in each ? each.behaviours : [each]).some((one) => one.unordered));
   const maker = new RowMaker({
     mode,
     aliases: aliasesOf(all),
@@ -85,7 +87,8 @@ export function sidesOf(candidate: Observation, reference: Reference, settings: 
       ...(reference.only?.unrecorded ?? []),
       ...(reference.lacksOtherNames ? ["other names"] : []),
     ]),
-    unordered: all.some((each) => ("behaviours" in each ? each.behaviours : [each]).some(({ unordered }) => unordered)),
+    unordered,
+    doubtful: inferredPairs(unordered ? all.filter((each) => "behaviours" in each) : []),
   });
   const expected = baseline.cases.map((each) => each.case).filter((name) => mode === "traffic" || isWanted(name));
   return {
@@ -98,4 +101,9 @@ export function sidesOf(candidate: Observation, reference: Reference, settings: 
     expected,
     warnOnly: new Set([...warnOnly, ...settings.warnOnly]),
   };
+}
+
+/** Only then can nodes and edges be counted against each other. */
+export function isAgainstOneGraph({ baseline, only, candidate, settings }: Sides): boolean {
+  return Boolean(only && candidate.types) && baseline.caseKey === undefined && settings.mode !== "traffic";
 }

@@ -10,7 +10,7 @@ export interface Totals {
   /** By label. */
   calls: Map<string, number>;
   failed: Map<string, number>;
-  /** By `linkKey`. */
+  /** By `linkKey`. A handoff is inferred if no session states it. */
   links: Map<string, Link & { inferred?: boolean }>;
   depth: number;
   crashes: number;
@@ -56,7 +56,7 @@ export function totalsOf(records: CaseRecord[], labelOf = withoutArguments): Tot
       }
       for (const [from, to, how] of group.handoffs ?? []) {
         const link = { kind: "hands_off", from, to, inferred: how === "inferred" } as const;
-        totals.links.set(linkKey(link), link);
+        if (totals.links.get(linkKey(link))?.inferred !== false) totals.links.set(linkKey(link), link);
       }
       totals.sessions += weight;
       totals.depth = Math.max(totals.depth, group.depth);

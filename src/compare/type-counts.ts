@@ -1,11 +1,13 @@
 import { ensure, increment } from "../base/collections.ts";
 import { labelOf } from "../base/text.ts";
 import type { GraphIndex } from "../graph/graph-index.ts";
-import { isA } from "../graph/ontology.ts";
+import { CLASSES, EDGES, isA } from "../graph/ontology.ts";
+import { isOptionalTerm, type Terms } from "./optional-terms.ts";
+import type { TypeDifference } from "./result.ts";
 
 export interface TypeCount {
   count: number;
-  /** States, Transitions and bridges come and go with the wording of prompts and answers. */
+  /** States, Transitions and bridges come and go with the wording of prompts and answers, and optional terms with how a graph was made. */
   gated: boolean;
   /** Structure is shared by all sessions, and so is not divided among them. */
   shared: boolean;
@@ -16,9 +18,14 @@ const [BRIDGE, TRAJECTORY, STRUCTURE] = [1, 2, 4];
 
 export const BRIDGE_MARK = " (bridge)";
 
-function addCounts(rows: Map<string, TypeCount>, type: unknown, byTraits: Map<number, number>): void {
+function addCounts(rows: Map<string, TypeCount>, type: unknown, byTraits: Map<number, number>, terms: Terms): void {
+  const isBehaviour = !isOptionalTerm(terms, labelOf(type));
   for (const [traits, count] of byTraits) {
-    const row = { count: 0, gated: (traits & (BRIDGE | TRAJECTORY)) === 0, shared: (traits & STRUCTURE) !== 0 };
+    const row = {
+      count: 0,
+      gated: isBehaviour && (traits & (BRIDGE | TRAJECTORY)) === 0,
+      shared: (traits & STRUCTURE) !== 0,
+    };
     ensure(rows, labelOf(type) + (traits & BRIDGE ? BRIDGE_MARK : ""), () => row).count += count;
   }
 }
@@ -27,12 +34,15 @@ function addCounts(rows: Map<string, TypeCount>, type: unknown, byTraits: Map<nu
 export class TypeCounts {
   readonly nodes = new Map<string, TypeCount>();
   readonly edges = new Map<string, TypeCount>();
+  /** Its agents may then include some that never ran. */
+  declaresAgents = false;
   private readonly structure = new Set<string>();
 
   add({ nodes, edges, edgesByType, from, to, size }: GraphIndex): void {
     const traits = new Uint8Array(size);
     const types = new Map<string, { traits: number; counts: Map<number, number> }>();
-    nodes.forEach(({ id, node_type: type, synthetic }, position) => {
+    nodes.forEach(({ id, node_type: type, synthetic, declared }, position) => {
+      this.declaresAgents ||= type === "Agent" && declared === true;
       const known = ensure(types, type, () => ({
         traits: isA(type, "TrajectoryElement") ? TRAJECTORY : isA(type, "StructuralElement") ? STRUCTURE : 0,
         counts: new Map(),
@@ -41,7 +51,7 @@ export class TypeCounts {
       traits[position] = own;
       if (!(own & STRUCTURE) || this.isNew(id)) increment(known.counts, own);
     });
-    for (const [type, { counts }] of types) addCounts(this.nodes, type, counts);
+    for (const [type, { counts }] of types) addCounts(this.nodes, type, counts, CLASSES);
     for (const [type, positions] of edgesByType) {
       const counts = new Map<number, number>();
       for (const at of positions) {
@@ -49,7 +59,7 @@ export class TypeCounts {
         const both = (traits[from[at] as number] as number) | ((traits[to[at] as number] as number) & ~STRUCTURE);
         if (!(both & STRUCTURE) || this.isNew(edges[at]?.from_id, type, edges[at]?.to_id)) increment(counts, both);
       }
-      addCounts(this.edges, type, counts);
+      addCounts(this.edges, type, counts, EDGES);
     }
   }
 
@@ -61,14 +71,6 @@ export class TypeCounts {
 
 /** What a document of `norm` counts in the same way as ours. */
 const COUNTED_ALIKE = /^(Session|(Agent|LLM|Tool)(Call)?|executes(Agent|LLM|Tool))$/;
-
-export interface TypeDifference {
-  type: string;
-  reference: number;
-  candidate: number;
-  per_session: boolean;
-  gated: boolean;
-}
 
 /** Counts are per session where the sides differ in their sessions. `isGated` can exempt a type. */
 export function compareTypes(

@@ -117,6 +117,7 @@ describe("a learned baseline", () => {
       kind: "hands_off",
       from: "b",
       to: "d",
+      inferred: true,
     });
     expect(compareKg(candidate, varied).passed).toBe(true);
   });

@@ -1,5 +1,6 @@
 /** A session as one row of features. */
 import { ensure, increment, sum } from "../../base/collections.ts";
+import { pairKey } from "../handoffs.ts";
 import { labelFor, partsOf, withoutArguments } from "../labels.ts";
 import type { TrajectoryMode } from "../result.ts";
 import { type AgentWork, type Behaviour, type Measures, type Scope, totalTokens } from "../trial.ts";
@@ -38,6 +39,8 @@ export interface RowOptions {
   unrecorded: Set<string>;
   /** The clock could not order the agents of some session. */
   unordered: boolean;
+  /** By `pairKey`: the agents whose handoffs are not compared, since one side has them only from that clock. */
+  doubtful: Set<string>;
 }
 
 /** The ends of a path, as the label that comes before its first call or after its last. */
@@ -114,8 +117,8 @@ export class RowMaker {
         set("calls", Number.NaN, label);
     }
     if (this.usesOptional(behaviour)) set("turns", this.requiredTurns(behaviour));
-    for (const [from, to, how] of behaviour.handoffs ?? [])
-      if (how === "stated" || !unordered) set("handoff", 1, labelFor("agent", to), from);
+    for (const [from, to] of behaviour.handoffs ?? [])
+      if (!this.options.doubtful.has(pairKey(from, to))) set("handoff", 1, labelFor("agent", to), from);
     for (const [label, path, digest] of behaviour.arguments ?? [])
       if (!this.options.optional.has(label)) set("argument", 1, label, undefined, path, digest);
     for (const [reason, count] of Object.entries(behaviour.stops ?? {}))
