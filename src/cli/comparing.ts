@@ -12,6 +12,7 @@ import { assertKey, joinObservations, type Observation } from "../compare/observ
 import { type CompareOptions, compareOptionsSchema, type Settings } from "../compare/options.ts";
 import { TRAJECTORY_MODES } from "../compare/result.ts";
 import { type Reference, referenceFrom } from "../compare/sides.ts";
+import { needsLineage } from "../compare/unsourced.ts";
 import { isQueryText } from "../connect/clickhouse/query.ts";
 import { type InputFlags, reduceFiles } from "./input.ts";
 import { choice, repeatable, scoreKeyOption, toolArgumentOption } from "./options.ts";
@@ -29,10 +30,10 @@ export async function observeRun(
   name = typeof file === "string" ? file : file.file,
 ): Promise<Observation> {
   const content = Object.keys(toolArguments).length > 0 ? "full" : "none";
-  const { countsTypes = false, threads } = flags;
-  const reading = { ...flags, threads: countsTypes ? 1 : threads };
+  const { countsTypes = false, threads, lineage = true } = flags;
+  const reading = { ...flags, lineage, threads: countsTypes ? 1 : threads };
   return joinObservations(
-    (await reduceFiles([file], reading, content, "observe", { name, toolArguments, countsTypes })).data,
+    (await reduceFiles([file], reading, content, "observe", { name, toolArguments, countsTypes, lineage })).data,
   );
 }
 
@@ -86,6 +87,7 @@ export function baselineOptions(): Option[] {
   return [
     scoreKeyOption(),
     toolArgumentOption(),
+    new Option("--no-lineage", "leave out unsourced arguments, and the time it takes to trace them"),
     new Option("--optional-tool <name>", "a tool that may come and go (repeatable)").argParser(repeatable),
     new Option("--warn-only <case>", "a case whose changes are listed and fail nothing (repeatable)").argParser(
       repeatable,
@@ -103,6 +105,8 @@ function comparingOptions(): Option[] {
     share("--token-tolerance", "the growth in tokens that still passes (default: 25%)"),
     share("--latency-tolerance", "the growth in a session's time that still passes (default: any)"),
     share("--retry-tolerance", "the rise in retried model requests that still passes (default: any)"),
+    share("--cost-tolerance", "the growth in cost that still passes (default: any)"),
+    new Option("--lineage", "do not pass where unsourced arguments cannot be compared"),
     ...baselineOptions(),
   ];
 }
@@ -118,8 +122,10 @@ export function comparingFlagIn(command: Command): string | undefined {
 
 export function optionsOf(flags: ComparingFlags): CompareOptions {
   const { strict, mode, falseAlarmRate, tokenTolerance, latencyTolerance, retryTolerance, warnOnly } = flags;
+  const { costTolerance, prices, lineage } = flags;
+  const tolerances = { tokenTolerance, latencyTolerance, retryTolerance, costTolerance };
   const renamed = { cases: flags.case, toolArguments: flags.toolArgument, optionalTools: flags.optionalTool };
-  return { strict, mode, falseAlarmRate, tokenTolerance, latencyTolerance, retryTolerance, warnOnly, ...renamed };
+  return { strict, mode, falseAlarmRate, warnOnly, prices, lineage, ...tolerances, ...renamed };
 }
 
 /** The flags with the keys that a baseline was saved with. Throws if they ask for others. */
@@ -165,6 +171,7 @@ export async function readReference([file = "", ...others]: string[], flags: Com
   // Traffic is one population, so its sessions need no case.
   const keys = {
     ...withKeysOf(baseline, file, flags),
+    lineage: needsLineage(baseline, settings),
     ...(settings.mode === "traffic" && !settings.cases && { caseKey: undefined }),
   };
   return { reference, settings, toolArguments: argumentsOf(baseline, settings.toolArguments), flags: keys };

@@ -4,6 +4,7 @@ import { InputError } from "../base/errors.ts";
 import { readJson } from "../base/json-items.ts";
 import { type FileName, fileNameSchema, openSource, type Source } from "../base/source.ts";
 import { replaceFile } from "../base/write-file.ts";
+import { modelUsageSchema } from "../behaviour/cost/usage.ts";
 import { UNKNOWN_KINDS } from "../behaviour/unknowns.ts";
 import { type ToolArguments, toolArgumentsSchema } from "./arguments.ts";
 import { type CaseRecord, SETTINGS } from "./case-record.ts";
@@ -66,6 +67,8 @@ function sessionBaselineSchema(): z.ZodType<SessionBaseline> {
     unmeasured: amount,
     crashed: flag,
     unordered: flag,
+    unsourced: z.array(z.tuple([label, text, z.int().positive()])).optional(),
+    untraced: z.array(label).optional(),
     sessions: z.array(measures).min(1),
   });
   const record = z.strictObject({
@@ -74,6 +77,7 @@ function sessionBaselineSchema(): z.ZodType<SessionBaseline> {
     omitted: z.strictObject({ sessions: count, behaviours: count, census: text.optional() }).optional(),
     settings: z.array(z.tuple([text.nullable(), z.enum(SETTINGS), text])),
     askedFor: z.array(z.tuple([text, text])),
+    usage: z.strictObject({ sessions: z.int().positive(), models: z.array(modelUsageSchema()) }).optional(),
     behaviours: z.array(group).min(1),
   });
   return z.strictObject({

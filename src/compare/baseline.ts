@@ -164,21 +164,21 @@ export function baselineToKeep(
 
 export function observeGraphs(
   graphs: readonly AnyKg[],
-  toolArguments: ToolArguments,
+  { toolArguments = {}, lineage }: BaselineOptions,
   caller: string,
   least = 1,
 ): Observation[] {
   checkOptions(z.array(z.unknown(), "expected an array of graphs").min(least, "there is no reference"), graphs, caller);
   return graphs.map((graph, at) => {
     const name = graphs.length > 1 ? `reference ${at + 1}` : "the reference";
-    return observe(checkedGraph(graph, `${caller}, ${name}`), name, toolArguments);
+    return observe(checkedGraph(graph, `${caller}, ${name}`), name, toolArguments, lineage);
   });
 }
 
 /** Keeps what graphs that are each one good run did. Their order does not show in the result. */
 export function createBaseline(runs: readonly AnyKg[], options: BaselineOptions = {}): SessionBaseline {
   const update = checkOptions(baselineOptionsSchema, options, "createBaseline");
-  return baselineToKeep(observeGraphs(runs, update.toolArguments ?? {}, "createBaseline"), update);
+  return baselineToKeep(observeGraphs(runs, update, "createBaseline"), update);
 }
 
 /** A copy of a baseline with more runs, which may be none, and with the changes that the options ask for. */
@@ -190,7 +190,7 @@ export function updateBaseline(
   const [earlier, update] = [checkBaseline(baseline), checkOptions(updateOptionsSchema, options, "updateBaseline")];
   assertSessions(earlier, "an update");
   return baselineToKeep(
-    observeGraphs(runs, argumentsOf(earlier, update.toolArguments), "updateBaseline", 0),
+    observeGraphs(runs, { ...update, toolArguments: argumentsOf(earlier, update.toolArguments) }, "updateBaseline", 0),
     update,
     earlier,
   );

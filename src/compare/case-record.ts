@@ -1,5 +1,6 @@
 /** All that is known of one case on one side: its trials, grouped by behaviour, and the settings that they ran with. */
 import { compareText, ensure, increment, sum } from "../base/collections.ts";
+import { type ModelUsage, sumUsage, usageByModel } from "../behaviour/cost/usage.ts";
 import { numberIn, type RunCall, type RunSession, textIn } from "../behaviour/run.ts";
 import { keyOf } from "../graph/ids.ts";
 import type { Behaviour, Example, Measures, Scope, Trial } from "./trial.ts";
@@ -19,6 +20,13 @@ export const SETTINGS = [
 
 export type Setting = [agent: Scope, setting: (typeof SETTINGS)[number], value: string];
 
+/** Tokens and recorded costs, and never a price: both sides are priced when they are compared. */
+export interface CaseUsage {
+  /** How many sessions it adds up. */
+  sessions: number;
+  models: ModelUsage[];
+}
+
 export interface CaseRecord {
   /** Absent where there is no case key. */
   case?: string;
@@ -29,6 +37,8 @@ export interface CaseRecord {
   settings: Setting[];
   /** A model that answered or was asked for, and the name that was asked for. */
   askedFor: [string, string][];
+  /** Also of the sessions that a sample leaves out. */
+  usage?: CaseUsage;
   behaviours: TrialGroup[];
 }
 
@@ -36,6 +46,8 @@ export interface CaseRecord {
 export const MAX_VALUES = 10;
 /** Examples hold a span id for each call, so only so many behaviours of a case get one: the earliest. */
 const MAX_EXAMPLES = 2000;
+/** Adding up sorts the rows, so it waits for at least so many. */
+const UNSUMMED_ROWS = 100;
 
 function settingsOf({ kind, name, node }: RunCall): [Setting[1], unknown][] {
   if (kind === "processing") return [["embedding model", node.requestModel]];
@@ -71,11 +83,14 @@ export class CaseCollector {
   private latest: Place | undefined;
   private readonly settings = new Map<Scope, Map<Setting[1], Set<string>>>();
   private readonly askedFor = new Map<string, Set<string>>();
+  private readonly usage: CaseUsage = { sessions: 0, models: [] };
+  private summedRows = 0;
 
   addTrial({ behaviour, measures, example }: Trial, { node, calls }: RunSession): void {
     const entry = this.entryFor(behaviour);
     entry.group.sessions.push(measures);
     this.offer(entry, { start: numberIn(node.startTime) ?? 0, session: textIn(node.sessionId) }, example);
+    this.addUsage({ sessions: 1, models: usageByModel(calls) });
     for (const call of calls) {
       for (const [setting, value] of settingsOf(call))
         if (typeof value === "string" || typeof value === "number")
@@ -86,7 +101,11 @@ export class CaseCollector {
   }
 
   /** `runOf` gives each of the record's sessions its run here. */
-  addRecord({ behaviours, settings, askedFor }: CaseRecord, runOf: (run: number) => number, examples?: Examples): void {
+  addRecord(
+    { behaviours, settings, askedFor, usage }: CaseRecord,
+    runOf: (run: number) => number,
+    examples?: Examples,
+  ): void {
     for (const group of behaviours) {
       const { sessions, ...behaviour } = group;
       const entry = this.entryFor(behaviour);
@@ -96,6 +115,7 @@ export class CaseCollector {
     }
     for (const setting of settings) this.addSetting(setting);
     for (const alias of askedFor) this.addAlias(alias);
+    if (usage) this.addUsage(usage);
   }
 
   finish(name: string | undefined, examples?: Examples): CaseRecord {
@@ -117,6 +137,7 @@ export class CaseCollector {
       askedFor: byJson(
         [...this.askedFor].flatMap(([model, names]) => [...names].map((asked): [string, string] => [model, asked])),
       ),
+      usage: this.usage.sessions > 0 ? { ...this.usage, models: sumUsage(this.usage.models) } : undefined,
       behaviours: entries.map(({ group }) => group),
     };
   }
@@ -141,6 +162,15 @@ export class CaseCollector {
 
   private entryFor(behaviour: Behaviour): Entry {
     return ensure(this.groups, JSON.stringify(behaviour), () => ({ group: { ...behaviour, sessions: [] } }));
+  }
+
+  private addUsage({ sessions, models }: CaseUsage): void {
+    const { usage } = this;
+    usage.sessions += sessions;
+    for (const row of models) usage.models.push(row);
+    if (usage.models.length <= 2 * this.summedRows + UNSUMMED_ROWS) return;
+    usage.models = sumUsage(usage.models);
+    this.summedRows = usage.models.length;
   }
 
   private addAlias([model, asked]: [string, string]): void {
@@ -181,7 +211,7 @@ export function sessionsSeen(record: CaseRecord): number {
 export function censusOf({ behaviours, runs, omitted }: CaseRecord): string | undefined {
   if (omitted) return omitted.census;
   const counts = new Map<string, number>();
-  for (const { sessions, handoffs = [], ...rest } of behaviours) {
+  for (const { sessions, handoffs = [], unsourced: _, untraced: __, ...rest } of behaviours) {
     const links = [...new Set(handoffs.map(([from, to]) => JSON.stringify([from, to])))];
     increment(counts, JSON.stringify([rest, links]), sessions.length);
   }
@@ -199,13 +229,13 @@ export function sampleOf(record: CaseRecord, most: number): CaseRecord {
   const behaviours = record.behaviours
     .map((group) => ({ ...group, sessions: group.sessions.filter(isPicked) }))
     .filter(({ sessions }) => sessions.length > 0);
-  const { case: name, runs, settings, askedFor } = record;
+  const { case: name, runs, settings, askedFor, usage } = record;
   const omitted = {
     sessions: sessionsSeen(record) - most,
     behaviours: (record.omitted?.behaviours ?? 0) + record.behaviours.length - behaviours.length,
     census: name === undefined ? censusOf(record) : undefined,
   };
-  return { case: name, runs, omitted, settings, askedFor, behaviours };
+  return { case: name, runs, omitted, settings, askedFor, usage, behaviours };
 }
 
 export interface RecordPart {
@@ -227,13 +257,14 @@ export function joinRecords(name: string | undefined, parts: RecordPart[], examp
     omitted.behaviours += sample.omitted?.behaviours ?? 0;
     for (const { sessions } of record.behaviours) for (const { run } of sessions) runs.add(runOf(run));
   }
-  const { settings, askedFor, behaviours } = collector.finish(name, examples);
+  const { settings, askedFor, usage, behaviours } = collector.finish(name, examples);
   return {
     case: name,
     runs: runs.size,
     omitted: omitted.sessions > 0 ? omitted : undefined,
     settings,
     askedFor,
+    usage,
     behaviours,
   };
 }

@@ -43,14 +43,24 @@ function callersOf({ feature, direction, pairs }: Departure): string[] {
   return [...new Set(callers.map(({ agent }) => (agent === null ? "" : labelFor("agent", agent))))];
 }
 
+/** Of the argument that a finding on unsourced arguments names. */
+function pathOf({ details }: Finding): string | undefined {
+  const [increase] = details?.increases ?? [];
+  return increase && "path" in increase ? increase.path : undefined;
+}
+
 function explains(cause: Finding, finding: Finding): boolean {
   if (cause.status === "not judged" || finding.status === "not judged") return false;
+  if (finding.check === "unsourced_arguments")
+    return cause.check === finding.check && cause.subject === finding.subject && pathOf(cause) === pathOf(finding);
+  if (cause.check === "unsourced_arguments" || finding.check === "cost") return false;
   if (cause.subject === finding.subject && (finding.departure || finding.check !== cause.check)) {
     const paths = [cause, finding].map(({ departure }) =>
       departure?.feature.name === "argument" ? departure.feature.other : undefined,
     );
     return paths.includes(undefined) || paths[0] === paths[1];
   }
+  if (cause.check === "cost") return false;
   if (isDerived(finding)) return cause.check !== "token_usage" || finding.check === "token_usage";
   const [by, of] = [cause.departure, finding.departure?.feature];
   if (!by || !of || !["use", "calls", "attempts", "failed", "turns"].includes(by.feature.name)) return false;

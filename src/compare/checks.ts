@@ -12,6 +12,7 @@ const LISTS: { [Name in CheckName]?: (keyof CheckDetails[Name])[] } = {
   model_coverage: ["missing", "extra"],
   delegation_topology: ["removed", "added"],
   failures: ["increases"],
+  unsourced_arguments: ["increases"],
 };
 
 const PREFIXES = { changed: "", "not judged": "", note: "", unconfirmed: "unconfirmed: ", warning: "warning: " };
@@ -54,6 +55,7 @@ export function checksOf(findings: Finding[], subjects: Subject[], names: CheckN
   const byCase = new Map(subjects.map((subject): [string | undefined, Finding[]] => [subject.case, []]));
   const general: Finding[] = [];
   for (const finding of findings) {
+    if (finding.hasNoCheck) continue;
     if (!names.includes(finding.check)) general.push(finding);
     else for (const name of finding.cases ?? byCase.keys()) append(byCase, name, finding);
   }

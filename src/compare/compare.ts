@@ -14,6 +14,7 @@ import { emptyObservation, observe } from "./observation.ts";
 import { type CompareOptions, compareOptionsSchema, type Settings } from "./options.ts";
 import type { CompareResult } from "./result.ts";
 import { type Reference, referenceFrom } from "./sides.ts";
+import { needsLineage } from "./unsourced.ts";
 
 const isBaseline = (value: unknown): boolean => isObject(value) && "baselineVersion" in value;
 
@@ -61,11 +62,9 @@ export function compareKg(
   const graph = isBaseline(candidate) ? undefined : checkedGraph(candidate as AnyKg, "compareKg, the candidate");
   const baseline = isBaseline(references) ? checkBaseline(references) : undefined;
   const toolArguments = baseline ? argumentsOf(baseline, settings.toolArguments) : (settings.toolArguments ?? {});
-  const observed = graph && observe(graph, "the candidate", toolArguments);
   const graphs = baseline ? [] : ([references].flat() as AnyKg[]);
-  const reference = baseline
-    ? { baseline }
-    : referenceFrom(observeGraphs(graphs, toolArguments, "compareKg"), settings);
+  const reference = baseline ? { baseline } : referenceFrom(observeGraphs(graphs, settings, "compareKg"), settings);
+  const observed = graph && observe(graph, "the candidate", toolArguments, needsLineage(reference.baseline, settings));
   if (settings.strict && !(graph && graphs.length === 1))
     throw new OptionsError("a strict comparison needs one graph as its reference, not several or a baseline");
   if (!graph || !observed) return compareBaselines(checkBaseline(candidate), "the candidate", reference, settings);

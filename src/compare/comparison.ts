@@ -12,6 +12,7 @@ import {
   typeCounts,
   unrecorded,
 } from "./certain.ts";
+import { costFindings } from "./cost.ts";
 import { findingsOf, Locator } from "./departures.ts";
 import { type Finding, notJudged } from "./finding.ts";
 import { Gate, TEST_SHARES, type Verdict } from "./gate/gate.ts";
@@ -23,6 +24,7 @@ import type { CompareResult } from "./result.ts";
 import { resultOf } from "./result-of.ts";
 import { findOtherModels } from "./settings.ts";
 import { casesToJudge, isAgainstOneGraph, type Reference, type Sides, sidesOf } from "./sides.ts";
+import { lineageReach } from "./unsourced.ts";
 import { judgeByRanges } from "./version-1/judge.ts";
 import type { RangeBaseline } from "./version-1/schema.ts";
 import { type Weather, weatherOf } from "./weather.ts";
@@ -110,13 +112,14 @@ export class Comparison {
     return resultOf(this.sides, pairs, [...this.findings(), ...more], notes);
   }
 
-  /** Of the cases that can fail, or else of the warn-only ones. */
+  /** What only a tolerance can fail. Of the cases that can fail, or else of the warn-only ones. */
   private weather(): Weather {
     const [failing = [], warning = []] = this.suites.map(({ pairs }) => pairs);
-    const { notes, findings } = weatherOf(failing.length > 0 ? failing : warning, this.sides.settings);
+    const pairs = failing.length > 0 ? failing : warning;
+    const { notes, findings } = weatherOf(pairs, this.sides.settings);
     const softened = (finding: Finding): Finding =>
       failing.length > 0 || finding.status === "note" ? finding : { ...finding, status: "warning" };
-    return { notes, findings: findings.map(softened) };
+    return { notes, findings: [...findings, ...costFindings(pairs, this.sides)].map(softened) };
   }
 
   private findings(): Finding[] {
@@ -130,7 +133,16 @@ export class Comparison {
       finding.status !== "unconfirmed" && finding.cases?.every((name) => warnOnly.has(name))
         ? { ...finding, status: "warning" }
         : finding;
-    return [...caseCoverage(sides), ...ofCases.map(softened), ...unrecorded(sides), ...this.weather().findings];
+    return [
+      ...caseCoverage(sides),
+      ...ofCases.map(softened),
+      ...unrecorded(sides),
+      ...lineageReach(
+        sides,
+        this.suites.flatMap(({ pairs }) => pairs),
+      ),
+      ...this.weather().findings,
+    ];
   }
 
   private findingsOf({ gate, pairs, verdict }: Suite): Finding[] {

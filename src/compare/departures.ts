@@ -1,5 +1,6 @@
 /** Makes findings of the gate's departures: one for each feature, with a session and a span that show it. */
 import { append, ensure, groupBy, maxBy, sum } from "../base/collections.ts";
+import { quoted } from "../base/text.ts";
 import { ownerLink } from "../behaviour/topology.ts";
 import type { Examples, TrialGroup } from "./case-record.ts";
 import { checkOf, describe, describeDivergence, isInferred, subjectOfScope } from "./describe.ts";
@@ -9,6 +10,8 @@ import type { Departure, Pair } from "./gate/table.ts";
 import { partsOf, withoutArguments } from "./labels.ts";
 import { divergenceOf, type KnownPaths, knownPaths } from "./paths.ts";
 import type { Divergence } from "./result.ts";
+import { sourceKey } from "./sources.ts";
+import { mainArgument } from "./unsourced.ts";
 
 /** Each case counts by its candidate's sessions. */
 function merged(departures: Departure[]): Departure {
@@ -26,6 +29,8 @@ function detailsOf(departure: Departure): Finding["details"] {
   const { kind, name } = partsOf(feature.label ?? "");
   if (feature.name === "use" && Math.min(before, now) === 0) return { [direction > 0 ? "extra" : "missing"]: [name] };
   if (feature.name === "failed") return { increases: [{ kind, name, reference: before, candidate: now }] };
+  if (feature.name === "unsourced")
+    return { increases: [{ tool: name, path: feature.other ?? "", reference: before, candidate: now }] };
   const from = feature.agent ?? undefined;
   const link =
     feature.name === "handoff"
@@ -51,7 +56,7 @@ export function findingOfDivergence(divergence: Divergence, name: string | undef
 }
 
 export class Locator {
-  private readonly maker: RowMaker;
+  readonly maker: RowMaker;
   private readonly examples: Examples;
   private readonly rows = new Map<TrialGroup, Row>();
   private readonly paths = new Map<Pair, KnownPaths>();
@@ -69,10 +74,13 @@ export class Locator {
         feature.kind.scale === "count" || feature.kind.ordered
           ? ensure(this.rows, group, () => this.maker.behaviourRow(group))
           : undefined;
-      const value = row
-        ? valueIn(row, feature)
-        : sum(group.sessions.map((each) => valueIn(this.maker.measureRow(group, each), feature))) /
-          group.sessions.length;
+      const value =
+        feature.name === "unsourced"
+          ? (group.unsourced?.find(([label, path]) => label === feature.label && path === feature.other)?.[2] ?? 0)
+          : row
+            ? valueIn(row, feature)
+            : sum(group.sessions.map((each) => valueIn(this.maker.measureRow(group, each), feature))) /
+              group.sessions.length;
       return Number.isNaN(value) ? Number.NEGATIVE_INFINITY : value * direction;
     };
     return maxBy(
@@ -104,6 +112,8 @@ export class Locator {
     const example = group && this.examples.get(group);
     if (!pair || !group || !example) return {};
     const { session, routes, faults } = example;
+    if (feature.name === "unsourced")
+      return { session, spanId: example.unsourced?.get(sourceKey(feature.label, feature.other)) };
     if (feature.kind.check === "failures") return { session, spanId: faults.get(feature.label ?? feature.other ?? "") };
     if (!feature.kind.behaviour && !feature.kind.ordered && feature.kind.scale !== "count")
       return group.sessions.length === 1 ? { session } : {};
@@ -118,7 +128,10 @@ export class Locator {
 
 /** Whether a departure is about the tools and agents that are called, and so shows in a path. */
 function isOfPath({ feature: { kind, label = "" } }: Departure): boolean {
-  return kind.check === "trajectory" || (kind.check !== "failures" && /^(tool|agent) /.test(label));
+  return (
+    kind.check === "trajectory" ||
+    (kind.check !== "failures" && kind.check !== "unsourced_arguments" && /^(tool|agent) /.test(label))
+  );
 }
 
 export function findingsOf(departures: Departure[], locator: Locator, withDivergences: boolean): Finding[] {
@@ -126,7 +139,14 @@ export function findingsOf(departures: Departure[], locator: Locator, withDiverg
   const all = [...groups.values()].map(merged);
   const findings = all.map((departure): Finding => {
     const { feature, status, pairs } = departure;
-    const [subject, text] = describe(departure);
+    const main = feature.name === "anyUnsourced" ? mainArgument(departure, locator.maker) : departure;
+    const [subject, text] =
+      main === departure
+        ? describe(departure)
+        : [
+            describe(main)[0],
+            `argument ${quoted(main.feature.other)} leads a rise in ${describe(departure).join(": ")}`,
+          ];
     const cases = pairs.map(({ name }) => name);
     return {
       check: checkOf(feature),
@@ -135,8 +155,8 @@ export function findingsOf(departures: Departure[], locator: Locator, withDiverg
       text,
       cases,
       departure,
-      details: detailsOf(departure),
-      ...locator.place(departure),
+      details: detailsOf(main),
+      ...locator.place(main),
     };
   });
   const byPair = new Map<Pair, Departure[]>();

@@ -59,6 +59,12 @@ function tokens(subject: string, unit: string): Wording {
 
 const WORDINGS: Record<KindName, Wording> = {
   use: (feature, sizes) => [own(feature), inShare(sizes)],
+  unsourced: (feature, sizes) => [
+    own(feature),
+    `argument ${quoted(feature.other)} is unsourced: ${perSession("calls a session", sizes)}`,
+  ],
+  anyUnsourced: (_, sizes) => ["unsourced arguments", perSession("a session", sizes)],
+  traced: (_, sizes) => ["lineage", inShare(sizes)],
   unrecovered: (feature, sizes) => [own(feature), `fails without recovering ${inShare(sizes)}`],
   crash: (_, sizes) => ["session", `fails outside any call ${inShare(sizes)}`],
   stop: ({ other }, sizes) => [`stop reason ${shown(other)}`, perSession("responses a session", sizes)],

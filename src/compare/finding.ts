@@ -22,6 +22,8 @@ export interface Finding {
   derived?: boolean;
   /** It stands among the notes of the result too. */
   isNoted?: boolean;
+  /** It stands there alone: no check is made for it, since one would have to pass or fail. */
+  hasNoCheck?: boolean;
   departure?: Departure;
   divergence?: Divergence;
   session?: string;

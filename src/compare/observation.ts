@@ -8,6 +8,7 @@ import type { AnyKg } from "../graph/types.ts";
 import { unrecordedIn } from "../graph/unrecorded.ts";
 import { type ArgumentDigests, digestArguments, type ToolArguments } from "./arguments.ts";
 import { CaseCollector, type CaseRecord, type Examples, joinRecords } from "./case-record.ts";
+import { sourcesOf } from "./sources.ts";
 import { trialOf } from "./trial.ts";
 import { TypeCounts } from "./type-counts.ts";
 
@@ -51,6 +52,8 @@ export interface ObserverOptions {
   toolArguments: ToolArguments;
   /** Whether to count nodes and edges by type, for which the graph must be built. */
   countsTypes: boolean;
+  /** `false` leaves out where arguments came from. */
+  lineage?: boolean;
 }
 
 /** What was seen in some of a run's sessions. */
@@ -64,9 +67,11 @@ export interface PartialObservation extends Observation {
 export class Observer {
   private readonly seen: PartialObservation;
   private readonly cases = new Map<string | undefined, CaseCollector>();
+  private readonly lineage: boolean;
   private readonly toolArguments: Map<string, string[]>;
 
-  constructor({ name, toolArguments, countsTypes }: ObserverOptions) {
+  constructor({ name, toolArguments, countsTypes, lineage = true }: ObserverOptions) {
+    this.lineage = lineage;
     this.seen = { ...emptyObservation(name), calls: 0, types: countsTypes ? new TypeCounts() : undefined };
     this.toolArguments = new Map(Object.entries(toolArguments));
   }
@@ -88,7 +93,8 @@ export class Observer {
       for (const what of marked.length > 0 ? unrecordedIn(marked.map((each) => each.node)) : [])
         seen.unrecorded.add(what);
       if (caseId === undefined && sessionId <= (seen.caseless ?? sessionId)) seen.caseless = sessionId;
-      ensure(this.cases, caseId, () => new CaseCollector()).addTrial(trialOf(session, this.digestsOf(calls)), session);
+      const trial = trialOf(session, this.digestsOf(calls), this.lineage ? sourcesOf(session) : {});
+      ensure(this.cases, caseId, () => new CaseCollector()).addTrial(trial, session);
     }
   }
 
@@ -152,9 +158,9 @@ export function joinObservations(all: PartialObservation[]): Observation {
   };
 }
 
-export function observe(graph: AnyKg, name: string, toolArguments: ToolArguments): Observation {
+export function observe(graph: AnyKg, name: string, toolArguments: ToolArguments, lineage?: boolean): Observation {
   const part = { sessions: readSessions(graph), graph: () => graph };
-  return joinObservations([observeParts([part], { name, toolArguments, countsTypes: true })]);
+  return joinObservations([observeParts([part], { name, toolArguments, countsTypes: true, lineage })]);
 }
 
 /** Throws unless the run's cases, or its scores, come from the attribute `wanted`, or both are absent. */

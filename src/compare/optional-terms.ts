@@ -90,7 +90,12 @@ export function commonTerms(one: TermsInUse, other: TermsInUse): CommonTerms {
     hasNode: ({ node_type, id }) => !classes.has(labelOf(node_type)) && !agents.has(id),
     hasEdge: ({ edge_type, from_id, to_id }) =>
       !edges.has(labelOf(edge_type)) && !agents.has(from_id) && !agents.has(to_id),
-    ignoredProperties: [PRICED, ...properties, ...declared, ...(lacksText ? [...PROPERTIES.keys()].filter(isText) : [])],
+    ignoredProperties: [
+      PRICED,
+      ...properties,
+      ...declared,
+      ...(lacksText ? [...PROPERTIES.keys()].filter(isText) : []),
+    ],
     notes: [
       ...(lacksText ? ["recorded text is not compared, because one side holds none"] : []),
       ...(leftOut.length > 0 ? [`not compared, because only one side has them: ${leftOut.join(", ")}`] : []),

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { type Prices, pricesSchema } from "../behaviour/cost/prices.ts";
 import { type ToolArguments, toolArgumentsSchema } from "./arguments.ts";
 import { TRAJECTORY_MODES, type TrajectoryMode } from "./result.ts";
 
@@ -13,6 +14,11 @@ export interface Exemptions {
 export interface BaselineOptions extends Exemptions {
   /** By tool: the dotted paths of the arguments to compare, such as `{ search: ["filter.city"] }`. "." is all of them. */
   toolArguments?: ToolArguments;
+  /**
+   * By default unsourced arguments are compared where both sides have text or lineage. `false` leaves them out, and
+   * with `true` a side that lacks them is not judged.
+   */
+  lineage?: boolean;
 }
 
 export interface CompareOptions extends BaselineOptions {
@@ -28,6 +34,10 @@ export interface CompareOptions extends BaselineOptions {
   latencyTolerance?: number;
   /** The rise in the share of model requests that were refused and made again that still passes. Any by default. */
   retryTolerance?: number;
+  /** The growth in cost that still passes, as a share. Any by default. */
+  costTolerance?: number;
+  /** Your own prices, which come before those of the built-in table. */
+  prices?: Prices;
   /** Judges only these cases. */
   cases?: readonly string[];
 }
@@ -36,6 +46,7 @@ export const namesSchema = z.array(z.string().min(1));
 
 export const baselineOptionsSchema = z.strictObject({
   toolArguments: toolArgumentsSchema.optional(),
+  lineage: z.boolean().optional(),
   optionalTools: namesSchema.default([]),
   warnOnly: namesSchema.default([]),
 });
@@ -47,6 +58,8 @@ export const compareOptionsSchema = baselineOptionsSchema.extend({
   tokenTolerance: z.number().nonnegative().default(0.25),
   latencyTolerance: z.number().nonnegative().optional(),
   retryTolerance: z.number().nonnegative().optional(),
+  costTolerance: z.number().nonnegative().optional(),
+  prices: pricesSchema.optional(),
   cases: namesSchema.min(1).optional(),
 });
 

@@ -138,10 +138,11 @@ export function resultOf(sides: Sides, pairs: Pair[], findings: Finding[], ownNo
     reference_stats:
       baseline.baselineVersion === 1
         ? statsOfRanges(baseline.cases.filter(isExpected), baseline.runs)
-        : statsOf(totalsOf(baseline.cases.filter(isExpected)), baseline.runs, only?.types),
+        : statsOf(baseline.cases.filter(isExpected), baseline.runs, sides.pricing, only?.types),
     candidate_stats: statsOf(
-      totalsOf(records),
+      records,
       records.reduce((most, { runs }) => Math.max(most, runs), 1),
+      sides.pricing,
       candidate.types,
     ),
   };

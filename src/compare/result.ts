@@ -1,4 +1,5 @@
 import type { Judgement, Judgements } from "../base/judgement.ts";
+import type { CostTotal } from "../behaviour/cost/total.ts";
 import type { CallKind } from "../behaviour/run.ts";
 import type { Link } from "../behaviour/topology.ts";
 
@@ -51,6 +52,14 @@ export interface FailureIncrease {
   candidate: number;
 }
 
+/** In calls a session whose argument at `path` is unsourced. */
+export interface UnsourcedIncrease {
+  tool: string;
+  path: string;
+  reference: number;
+  candidate: number;
+}
+
 /** By check: the figures that it judged by. An optional one is absent where a side cannot give it. */
 export interface CheckDetails {
   /** `missing` are names that only the reference has, and `extra` those that only the candidate has. */
@@ -65,6 +74,10 @@ export interface CheckDetails {
   delegation_topology: { removed: LinkChange[]; added: LinkChange[] };
   trajectory: { mode: TrajectoryMode; divergence?: Divergence };
   failures: { increases: FailureIncrease[] };
+  /** In unsourced arguments a session, over the sessions that could be traced. */
+  unsourced_arguments: { increases: UnsourcedIncrease[]; reference?: number; candidate?: number };
+  /** In US dollars, for as many sessions of each case as a run of the candidate has. */
+  cost: { reference?: number; candidate?: number; tolerance?: number };
   token_usage: { reference?: number; candidate?: number; tolerance?: number };
   score: Record<never, never>;
   /** In milliseconds a session. */
@@ -132,6 +145,8 @@ export interface RunStats {
   input_tokens?: number;
   output_tokens?: number;
   total_tokens: number;
+  /** By today's prices. Absent for a baseline that does not hold tokens by model. */
+  cost?: CostTotal;
 }
 
 export interface CompareResult extends Judgements<CompareCheck> {

@@ -1,5 +1,6 @@
 /** The two sides of a comparison, narrowed to the cases that are judged. */
 import { OptionsError } from "../base/errors.ts";
+import { Pricing } from "../behaviour/cost/pricing.ts";
 import { digestOfCase } from "../graph/ids.ts";
 import { assertCases, assertComplete, assertSessions, learnBaseline } from "./baseline.ts";
 import type { Baseline } from "./baseline-file.ts";
@@ -32,6 +33,8 @@ export interface Sides extends Reference {
   candidate: Observation;
   settings: Settings;
   maker: RowMaker;
+  /** One for both sides. */
+  pricing: Pricing;
   /** The candidate's cases that are judged. */
   records: CaseRecord[];
   /** The names of the references' cases that are judged. */
@@ -70,6 +73,7 @@ export function sidesOf(candidate: Observation, reference: Reference, settings: 
   if (settings.optionalTools.length > 0) assertSessions(baseline, "an optional tool");
   if (settings.latencyTolerance !== undefined || settings.retryTolerance !== undefined)
     assertSessions(baseline, "a tolerance for latency or retries");
+  if (settings.costTolerance !== undefined) assertSessions(baseline, "a tolerance for cost");
   if (mode === "traffic") {
     assertSessions(baseline, "mode traffic");
     const wanted = baseline.cases.filter((record) => isWanted(record.case));
@@ -86,6 +90,7 @@ export function sidesOf(candidate: Observation, reference: Reference, settings: 
       ...candidate.unrecorded,
       ...(reference.only?.unrecorded ?? []),
       ...(reference.lacksOtherNames ? ["other names"] : []),
+      ...(settings.lineage === false ? ["lineage"] : []),
     ]),
     unordered,
     doubtful: inferredPairs(unordered ? all.filter((each) => "behaviours" in each) : []),
@@ -97,6 +102,7 @@ export function sidesOf(candidate: Observation, reference: Reference, settings: 
     candidate,
     settings,
     maker,
+    pricing: new Pricing(settings.prices),
     records,
     expected,
     warnOnly: new Set([...warnOnly, ...settings.warnOnly]),

@@ -1,8 +1,11 @@
 import { increment, sortedRecord, sum } from "../base/collections.ts";
+import type { Pricing } from "../behaviour/cost/pricing.ts";
 import type { CallKind } from "../behaviour/run.ts";
+import type { CaseRecord } from "./case-record.ts";
+import { costOfRun } from "./cost.ts";
 import { partsOf } from "./labels.ts";
 import type { RunStats } from "./result.ts";
-import type { Totals } from "./totals.ts";
+import { totalsOf } from "./totals.ts";
 import { BRIDGE_MARK, type TypeCount, type TypeCounts } from "./type-counts.ts";
 import type { CaseRanges, Range } from "./version-1/schema.ts";
 
@@ -26,7 +29,8 @@ function byType(rows: Map<string, TypeCount>): Record<string, number> {
 }
 
 /** `types` are those of a single graph. */
-export function statsOf(totals: Totals, runs: number, types?: TypeCounts): RunStats {
+export function statsOf(records: CaseRecord[], runs: number, pricing: Pricing, types?: TypeCounts): RunStats {
+  const [totals, cost] = [totalsOf(records), costOfRun(records, pricing)];
   const [node_types, edge_types] = types ? [byType(types.nodes), byType(types.edges)] : [];
   return {
     runs,
@@ -44,6 +48,7 @@ export function statsOf(totals: Totals, runs: number, types?: TypeCounts): RunSt
     input_tokens: Math.round(totals.input),
     output_tokens: Math.round(totals.output),
     total_tokens: Math.round(totals.tokens),
+    ...(cost && { cost }),
   };
 }
 

@@ -9,6 +9,7 @@ import { tokenTotals } from "../behaviour/totals.ts";
 import { type Unknown, unknownsOf } from "../behaviour/unknowns.ts";
 import type { ArgumentDigests } from "./arguments.ts";
 import { labelFor, SERVER } from "./labels.ts";
+import type { Sources, TracedSources } from "./sources.ts";
 
 /** An agent's name, or `null` for the top level of a session. */
 export type Scope = string | null;
@@ -30,7 +31,7 @@ export interface AgentWork {
 type Argument = [label: string, path: string, digest: string];
 
 /** Sessions that did the same have equal behaviours. A refused model request that was made again is no part of one. */
-export interface Behaviour {
+export interface Behaviour extends Sources {
   agents: AgentWork[];
   depth: number;
   handoffs?: [from: string, to: string, how: "stated" | "inferred"][];
@@ -89,6 +90,7 @@ export interface Example {
   routes: Map<Scope, { stages: Action[][]; end: Place }>;
   /** By label: the span of the first call that failed. By reason: that of the first response that was cut short. */
   faults: Map<string, string | undefined>;
+  unsourced: TracedSources["spans"];
 }
 
 export interface Trial {
@@ -173,7 +175,7 @@ function measuresOf({ node, calls }: RunSession, retried: number): Measures {
 }
 
 /** `digests` has the tool calls whose arguments are compared. */
-export function trialOf(session: RunSession, digests: Map<RunCall, ArgumentDigests>): Trial {
+export function trialOf(session: RunSession, digests: Map<RunCall, ArgumentDigests>, sources: TracedSources): Trial {
   const { node } = session;
   const [retried, unknowns] = [retriedRequests(session.calls), unknownsOf(session)];
   const calls = retried.size > 0 ? session.calls.filter((call) => !retried.has(call)) : session.calls;
@@ -232,6 +234,8 @@ export function trialOf(session: RunSession, digests: Map<RunCall, ArgumentDiges
     // A session that fails with a top-level call is counted with that call.
     crashed: (node.success === false && !calls.some((call) => !call.owner && hasFailed(call))) || undefined,
     unordered: hasUnorderedAgents(session) || undefined,
+    unsourced: sources.unsourced,
+    untraced: sources.untraced,
   };
   const placeOf = (call: RunCall | undefined, time: "startTime" | "endTime"): Place => ({
     spanId: textIn(call?.node.spanId),
@@ -258,6 +262,7 @@ export function trialOf(session: RunSession, digests: Map<RunCall, ArgumentDiges
         .map((call): [string, string | undefined] => [stopOf(call) ?? labelOfCall(call), textIn(call.node.spanId)])
         .reverse(),
     ),
+    unsourced: sources.unsourced?.length ? sources.spans : undefined,
   });
   return { behaviour, measures: measuresOf(session, retried.size), example };
 }

@@ -12,7 +12,12 @@ import { BUCKETS, BucketWriter, readBucket } from "./spill.ts";
 
 const HELD_TEXT = 8 * MIB;
 
-export function readStrictSide(input: Input, options: ObserverOptions): { run: Observation; elements: Elements } {
+export interface StrictSide {
+  run: Observation;
+  elements: Elements;
+}
+
+export function readStrictSide(input: Input, options: ObserverOptions): StrictSide {
   const [observer, elements] = [new Observer(options), new Elements()];
   const [nodes, edges] = [new BucketWriter(HELD_TEXT), new BucketWriter(HELD_TEXT)];
   function* graphs(): Generator<AnyKg> {

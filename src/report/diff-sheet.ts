@@ -1,5 +1,6 @@
 import { groupBy, sum } from "../base/collections.ts";
 import { counted, figure, printable, quoted, shown } from "../base/text.ts";
+import { costText } from "../behaviour/cost/wording.ts";
 import type { Cause, CompareResult, RunStats } from "../compare/result.ts";
 import { labelled, shortened } from "./lines.ts";
 import { entryOf, type Sheet, statusOf } from "./sheet.ts";
@@ -17,7 +18,8 @@ function sideLines(side: string, file: string, stats: RunStats): string[] {
     `${figure(stats.failed_calls)} failed`,
   ].join(", ");
   const typical = stats.runs > 1 ? `${counted(stats.runs, "run")}, on average ` : "";
-  return labelled(side, [printable(file), typical + figures]).map((line) => line.slice(2));
+  const cost = stats.cost ? costText(stats.cost) : "unknown: the baseline holds no tokens by model";
+  return labelled(side, [printable(file), typical + figures, `cost ${cost}`]).map((line) => line.slice(2));
 }
 
 const MAX_CAUSES = 20;

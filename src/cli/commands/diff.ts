@@ -8,8 +8,9 @@ import { elementLevelDiff } from "../../compare/elements.ts";
 import { compareOptionsSchema } from "../../compare/options.ts";
 import type { CompareResult } from "../../compare/result.ts";
 import { referenceFrom } from "../../compare/sides.ts";
+import { needsLineage } from "../../compare/unsourced.ts";
 import { assertOneStdin } from "../../pipeline/input.ts";
-import { readStrictSide } from "../../pipeline/strict-side.ts";
+import { readStrictSide, type StrictSide } from "../../pipeline/strict-side.ts";
 import { diffSheet } from "../../report/diff-sheet.ts";
 import {
   type ComparingFlags,
@@ -34,10 +35,19 @@ import { printSheet } from "../output.ts";
 async function compareStrictly(files: string[], flags: ComparingFlags): Promise<CompareResult> {
   if (files.length > 2) throw new OptionsError("a strict comparison needs one graph as its reference, not several");
   const settings = checkOptions(compareOptionsSchema, optionsOf(flags), "the comparison");
-  const options = { toolArguments: settings.toolArguments ?? {}, countsTypes: true };
-  const now = readStrictSide(await readInput(files.slice(0, 1), flags, "full"), { ...options, name: "the candidate" });
-  const before = readStrictSide(await readInput(files.slice(1), flags, "full"), { ...options, name: "the reference" });
-  const comparison = new Comparison(now.run, referenceFrom([before.run], settings), settings);
+  const { toolArguments = {}, lineage } = settings;
+  // The graphs are compared as they are, so the observer traces copies of their sessions.
+  const read = async (file: string[], name: string, traces: boolean | undefined): Promise<StrictSide> =>
+    readStrictSide(await readInput(file, { ...flags, lineage: false }, "full"), {
+      name,
+      toolArguments,
+      countsTypes: true,
+      lineage: traces,
+    });
+  const before = await read(files.slice(1), "the reference", lineage);
+  const reference = referenceFrom([before.run], settings);
+  const now = await read(files.slice(0, 1), "the candidate", needsLineage(reference.baseline, settings));
+  const comparison = new Comparison(now.run, reference, settings);
   return comparison.result([elementLevelDiff(now.elements, before.elements)]);
 }
 

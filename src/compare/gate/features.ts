@@ -76,6 +76,7 @@ export class RowMaker {
       const given = ["calls", "attempts", "streak", "argument"].includes(name)
         ? label
         : owner && labelFor("agent", owner);
+      const isSource = name === "unsourced" || name === "anyUnsourced";
       return {
         name,
         kind: KINDS[name],
@@ -83,7 +84,7 @@ export class RowMaker {
         agent,
         label,
         other,
-        given: given ? this.feature("use", given) : undefined,
+        given: isSource ? this.feature("traced", label) : given ? this.feature("use", given) : undefined,
       };
     });
   }
@@ -127,6 +128,7 @@ export class RowMaker {
       for (const [label, count] of Object.entries(behaviour[name] ?? {})) set(name, count, label);
     for (const label of behaviour.otherNames ?? [])
       if (!row.has(this.feature("use", label))) set("otherName", 1, label);
+    this.addSources(row, behaviour);
     set("depth", behaviour.depth);
     set("unmeasured", behaviour.unmeasured);
     set("crash", behaviour.crashed && 1);
@@ -172,6 +174,19 @@ export class RowMaker {
     if (this.skipped.size > 0)
       for (const feature of row.keys()) if (this.skipped.has(feature.name)) row.delete(feature);
     return row;
+  }
+
+  /** A tool with an untraced call gets no value: what was found there is only a part. */
+  private addSources(row: Row, behaviour: Behaviour): void {
+    const { unsourced, untraced = [] } = behaviour;
+    if (!unsourced) return;
+    const unknown = new Set(untraced);
+    for (const label of toolsIn(behaviour)) if (!unknown.has(label)) row.set(this.feature("traced", label), 1);
+    for (const [label, path, calls] of unsourced)
+      if (!unknown.has(label)) row.set(this.feature("unsourced", label, undefined, path), calls);
+    if (unknown.size > 0) return;
+    row.set(this.feature("traced"), 1);
+    row.set(this.feature("anyUnsourced"), sum(unsourced.map(([, , calls]) => calls)));
   }
 
   private addWork(row: Row, work: AgentWork): void {
@@ -229,6 +244,12 @@ export class RowMaker {
       }
     });
   }
+}
+
+/** The labels of the tools that a session calls. */
+export function toolsIn({ agents }: Behaviour): Set<string> {
+  const labels = agents.flatMap(({ path }) => path.flat());
+  return new Set(labels.filter((label) => label.startsWith("tool ")).map(withoutArguments));
 }
 
 /** The model calls of a session. */

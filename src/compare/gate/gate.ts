@@ -6,6 +6,7 @@ import { type Break, findBreaks, HabitModel } from "./habits.ts";
 import type { Limits } from "./limits.ts";
 import { canReach, findShifts } from "./shifts.ts";
 import { findExactChanges, isSteady } from "./steady.ts";
+import { findExactRises } from "./steady-sources.ts";
 import { type Departure, meanOf, type Pair, Table } from "./table.ts";
 
 export const DEFAULT_RERUNS = 4;
@@ -85,13 +86,11 @@ export class Gate {
 
   judge(pairs: Pair[]): Verdict {
     if (!this.steady) return this.weigh(pairs, () => true);
-    const { departures, varying } = findExactChanges(
-      pairs,
-      [...this.references.values()],
-      this.byRun,
-      this.maker,
-      this.options,
-    );
+    const references = [...this.references.values()];
+    const exact = findExactChanges(pairs, references, this.byRun, this.maker, this.options);
+    const rises = findExactRises(pairs, references, this.byRun, this.maker);
+    const departures = [...exact.departures, ...rises.departures];
+    const varying = new Set([...exact.varying, ...rises.varying]);
     if (varying.size === 0) return { departures, suspicions: [] };
     const rest = this.weigh(pairs, (feature) => varying.has(feature));
     return { ...rest, departures: [...departures, ...rest.departures] };

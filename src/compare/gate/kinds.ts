@@ -43,7 +43,7 @@ export interface Kind {
   /** Whether it rests on the order of calls, which the modes that match paths judge in their own way. */
   ordered?: boolean;
   /** What a side must record for it. */
-  needs?: "owners" | "outcomes" | "tokens" | "other names";
+  needs?: "owners" | "outcomes" | "tokens" | "other names" | "lineage";
 }
 
 const BOTH = [1, -1] as const;
@@ -56,6 +56,7 @@ const either = (habit: HabitClass, margin: Margin): Kind["habits"] =>
 const count = { directions: BOTH, scale: "count", behaviour: true, shifts: true } as const;
 const path = { ...count, check: "trajectory", ordered: true, needs: "owners" } as const;
 const fault = { ...count, check: "failures", directions: [1], needs: "outcomes" } as const;
+const source = { ...count, check: "unsourced_arguments", directions: [1], behaviour: false, needs: "lineage" } as const;
 const tokens: Kind = {
   check: "token_usage",
   directions: [1],
@@ -69,6 +70,11 @@ const tokens: Kind = {
 /** Worst first: of the changes to one tool or agent, a report names the first. */
 export const KINDS = {
   use: { ...count, habits: presence },
+  /** The calls of a tool with one unsourced argument, and the unsourced arguments of all tools. */
+  unsourced: { ...source, habits: [["failure", "range", 1]] },
+  anyUnsourced: source,
+  /** Those two have a value only where this is set: for a tool whose calls could be traced, or for all tools. */
+  traced: { ...source, directions: [], shifts: false },
   unrecovered: { ...fault, habits: [["failure", "any", 1]] },
   crash: { ...fault, habits: [["failure", "any", 1]] },
   stop: { ...fault, habits: [["failure", "range", 1]] },

@@ -21,7 +21,7 @@ export function allowedDirection(mode: TrajectoryMode): Direction | undefined {
 }
 
 export function isAllowed({ kind, name }: Feature, direction: Direction, mode: TrajectoryMode): boolean {
-  const isOfCalls = kind.check !== "failures" && kind.check !== "token_usage" && name !== "score";
+  const isOfCalls = !["failures", "token_usage", "unsourced_arguments"].includes(kind.check ?? "") && name !== "score";
   return isOfCalls && allowedDirection(mode) === direction;
 }
 

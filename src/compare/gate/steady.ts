@@ -15,9 +15,9 @@ const SAME_TOKENS = 0.02;
 const MIN_REPEATS = 20;
 
 /** A part of a case's references that should equal each other part: a session, or without cases a whole run. */
-type Unit = { group: TrialGroup; measures: Measures }[];
+export type Unit = { group: TrialGroup; measures: Measures }[];
 
-function unitsOf(record: CaseRecord, byRun: boolean): Unit[] {
+export function unitsOf(record: CaseRecord, byRun: boolean): Unit[] {
   const units = new Map<unknown, Unit>();
   for (const group of record.behaviours)
     for (const measures of group.sessions)
