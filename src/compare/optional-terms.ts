@@ -12,7 +12,14 @@ export function isOptionalTerm(builtIn: Terms, term: string): boolean {
 }
 
 /** A graph that has `lineageTraced` can have all of these, so there their absence is a fact. */
-const LINEAGE_TERMS = ["derivedFrom", "sawResultOf", "argumentsFromUser", "unsourcedArguments", "untracedArguments"];
+const LINEAGE_TERMS = [
+  "derivedFrom",
+  "sawResultOf",
+  "argumentsFromUser",
+  "unsourcedArguments",
+  "untracedArguments",
+  "resultUntraced",
+];
 /** It follows from the tokens and the price table of the day. `recordedCost` and the tokens are compared. */
 const PRICED = "cost";
 

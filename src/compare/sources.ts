@@ -39,8 +39,9 @@ function tracedCopy({ node, calls }: RunSession): RunSession {
 
 /** Traces a session that has text and no lineage yet. */
 export function sourcesOf(session: RunSession): TracedSources {
+  if (!session.calls.some(({ kind }) => kind === "tool")) return {};
   const isTraced = session.node.lineageTraced === true;
-  if (!isTraced && !session.calls.some(({ kind, input }) => kind === "tool" && input !== undefined)) return {};
+  if (!isTraced && !session.calls.some(({ input, output }) => (input ?? output) !== undefined)) return {};
   const tools = (isTraced ? session : tracedCopy(session)).calls.filter(({ kind }) => kind === "tool");
   const [found, spans] = [new Map<string, Unsourced>(), new Map<string, string | undefined>()];
   const untraced = new Set<string>();

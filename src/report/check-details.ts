@@ -1,5 +1,5 @@
 /** Details that are read across all checks. */
-import type { CompareCheck, Divergence } from "./result.ts";
+import type { CompareCheck, Divergence } from "../compare/result.ts";
 
 /** The names that only the reference has, or only the candidate. */
 export function namesIn(check: CompareCheck, key: "missing" | "extra"): string[] {
