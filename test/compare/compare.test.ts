@@ -30,7 +30,7 @@ const COUNTS = ["node_distribution", "edge_distribution"];
 
 test("a run passes against itself, with its figures", () => {
   const result = compare(smallRun());
-  expect(result).toMatchObject({ passed: true, summary: { total_checks: 10, passed: 10, failed: 0 } });
+  expect(result).toMatchObject({ passed: true, summary: { total_checks: 11, passed: 11, failed: 0 } });
   expect(result.reference_stats).toMatchObject({
     sessions: 1,
     agents: { planner: 1, writer: 1 },
