@@ -16,10 +16,10 @@ import type { Sheet } from "./report/sheet.ts";
 import { verifySheet } from "./report/verify-sheet.ts";
 import { type VerifyOptions, verifyKg } from "./verify/verify.ts";
 
-type References = AnyKg | readonly AnyKg[] | Baseline;
+export type References = AnyKg | readonly AnyKg[] | Baseline;
 
 /** What TypeScript makes of a baseline that is imported as JSON. It is checked when it is used. */
-type ImportedBaseline = { baselineVersion: number };
+export type ImportedBaseline = { baselineVersion: number };
 
 /** The received value is a graph. A matcher that reads a file or runs SHACL must be awaited. */
 export interface KgMatchers {

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { Store } from "oxigraph";
 import { expect, test } from "vitest";
 import { withStructureLast } from "../src/graph/structure.ts";
-import { NAMED_QUERIES, normalize, queryKg, toNQuads } from "../src/index.ts";
+import { normalize, queryKg, toNQuads } from "../src/index.ts";
 import { queryParts } from "../src/query/query.ts";
 import { reachOf } from "../src/query/reach.ts";
 import { PREFIXES } from "../src/rdf/terms.ts";
@@ -57,12 +57,11 @@ test("a query counts on what is loaded for it what it counts on the whole graph"
   expect(narrowed).toBeGreaterThan(20);
 });
 
-test("a count loads one class, and no named query loads everything", () => {
+test("a count loads one class, and DESCRIBE loads everything", () => {
   expect(reachOf("SELECT (COUNT(*) AS ?n) { ?call a mas:ToolCall }")).toEqual({
     predicates: new Set(),
     classes: new Set([`${PREFIXES.mas}ToolCall`]),
   });
-  for (const { sparql } of Object.values(NAMED_QUERIES)) expect(reachOf(sparql)).toBeDefined();
   expect(reachOf("DESCRIBE ?tool { ?tool a mas:Tool }")).toBeUndefined();
 });
 

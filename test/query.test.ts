@@ -69,6 +69,14 @@ test("a failure comes with what led to it, and the slowest call first", async ()
 
 test.each([
   ["ASK { ?tool a mas:Tool }", [{ answer: true }]],
+  ["SELECT (10 - 2 - 3 AS ?a) ?b { BIND (8 / 2 * 2 AS ?b) FILTER (ABS(?b -4 -1) = 3) }", [{ a: 5, b: 8 }]],
+  ["SELECT ?x { { SELECT ?x { BIND (1 AS ?x) BIND (2 AS ?hidden) } } FILTER (!BOUND(?hidden)) }", [{ x: 1 }]],
+  ["BASE <urn:a/> PREFIX b: <urn:b:> SELECT ?y { VALUES (?x ?y) { (b:c -2) } FILTER isIRI(?x) }", [{ y: -2 }]],
+  [
+    `SELECT (COUNT(*) > 0 AS ?any) (GROUP_CONCAT(DISTINCT "a"@en; SEPARATOR="-") AS ?all) {
+       ?s a mas:Session FILTER (EXISTS { ?s (mas:hasMASCall/okg:delegatesTo*/mas:hasAgentCall) ?c } && 1 NOT IN (2, -3)) }`,
+    [{ any: true, all: "a" }],
+  ],
   ["PREFIX mas: <urn:other:>\nASK { ?tool a mas:Tool }", [{ answer: false }]],
   [
     "# select\nCONSTRUCT { <urn:a> a ?type } { ?tool a ?type FILTER (?type = mas:Tool) }",

@@ -39,6 +39,11 @@ function readCalls(index: GraphIndex): Map<number, RunCall> {
   for (const [position, call] of calls) {
     const [, , has = ""] = KINDS.get(call.node.node_type) ?? [];
     call.owner = firstAt(index.sources(has)(position));
+    const documents = index
+      .targets("retrieved")(position)
+      .map((at) => index.nodes[at]);
+    if (documents.length > 0)
+      call.documents = documents.map((each) => ({ id: textIn(each?.documentId), text: textIn(each?.content) }));
     if (call.kind === "tool") call.requestedBy = firstAt(index.targets("requestedBy")(position));
   }
   for (const edge of index.edgesByType.get("handsOffTo") ?? []) {

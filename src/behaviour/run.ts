@@ -14,6 +14,8 @@ export interface RunCall {
   /** Recorded text, as its own spans have it. */
   input?: string;
   output?: string;
+  /** Where it is read from a graph: the documents that it retrieved. */
+  documents?: { id?: string; text?: string }[];
   /** The agent call that made it, or that delegated to it. */
   owner?: RunCall;
   /** Of a tool call: the model call that asked for it. */

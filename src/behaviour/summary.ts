@@ -19,7 +19,9 @@ const schema = z.object({
   parallelGroups: count,
   tokens: z.object({ input: count, output: count, total: count, measuredCalls: count, unmeasuredCalls: count }),
   tallies: z.array(z.object({ ...callee, calls: count, failed: count, interrupted: count })),
-  failures: z.array(z.object({ ...callee, errorType: text.optional(), spanId: text, start: count })),
+  failures: z.array(
+    z.object({ ...callee, errorType: text.optional(), role: text.optional(), spanId: text, start: count }),
+  ),
   links: z.array(z.object({ kind: z.enum(LINK_KINDS), from: text, to: text, count, inferred: count.optional() })),
   cost: z.lazy(costTotalSchema).optional(),
 });
@@ -72,6 +74,7 @@ export class Summary {
         kind,
         name,
         errorType: textIn(node.errorType),
+        role: textIn(node.failureRole),
         spanId: labelOf(node.spanId),
         start: numberIn(node.startTime) ?? 0,
       })),

@@ -17,7 +17,7 @@ export async function applyConfig(program: Command, command: Command): Promise<v
 async function fillOptions(command: Command, file: string): Promise<void> {
   const { loadConfig } = await import("../project/load-config.ts");
   const { handlers, keep, prices, sessionKeys, gate = {}, ...settings } = await loadConfig(file);
-  const { optionalTools, toolArguments, lineage, ...gateSettings }: Record<string, unknown> = { ...gate };
+  const { optionalTools, toolArguments, lineage, ...gateSettings } = gate;
   // Only the gate has --no-lineage. The --lineage of other commands says what a graph holds.
   const isGate = command.options.some(({ long }) => long === "--no-lineage");
   const renamed = { sessionKey: sessionKeys, optionalTool: optionalTools, toolArgument: toolArguments };

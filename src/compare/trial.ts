@@ -28,7 +28,7 @@ export interface AgentWork {
   unrecovered?: string[];
 }
 
-type Argument = [label: string, path: string, digest: string];
+export type Argument = [label: string, path: string, digest: string];
 
 /** Sessions that did the same have equal behaviours. A refused model request that was made again is no part of one. */
 export interface Behaviour extends Sources {

@@ -9,13 +9,14 @@ import { type CostOptions, pricesSchema } from "../behaviour/cost/index.ts";
 import { needsOfTerms } from "../graph/analyses.ts";
 import { checkedGraph } from "../graph/document.ts";
 import { loadOntology, type OntologyOption, ontologySchema } from "../graph/load-ontology.ts";
-import type { Ontology } from "../graph/ontology.ts";
+import { BUILT_IN, type Ontology } from "../graph/ontology.ts";
 import type { AnyKg } from "../graph/types.ts";
 import { rdfText } from "../rdf/serialize.ts";
 import { assertRoom, loaderFor } from "../rdf/store.ts";
 import { DATATYPES, RDF_TYPE, termName } from "../rdf/terms.ts";
 import { type QueryName, sparqlOf } from "./named.ts";
 import { reachOf } from "./reach.ts";
+import { respell } from "./respell.ts";
 import { formOf, irisIn, prefixed, prefixesOf, termsIn, undeclaredPrefixIn } from "./words.ts";
 
 export type QueryValue = string | number | boolean | null;
@@ -109,20 +110,21 @@ export async function queryKg(
 }
 
 /** The same on the union of some graphs, as they are. It holds one at a time. */
-export async function queryParts(parts: Iterable<AnyKg>, query: string, ontology: Ontology): Promise<QueryResult> {
+export async function queryParts(parts: Iterable<AnyKg>, query: string, ontology = BUILT_IN): Promise<QueryResult> {
   const [sparql, prefixes] = [sparqlOf(query), prefixesOf(ontology)];
   const { Store } = await import("oxigraph");
   const store = new Store();
-  const run = (options?: object): ReturnType<typeof store.query> => {
+  const ask = (text: string, options?: object): ReturnType<typeof store.query> => {
     try {
-      return store.query(prologueOf(ontology) + sparql, options);
+      return store.query(text, options);
     } catch (error) {
       assertRoom(error);
       throw queryError(error, sparql, ontology);
     }
   };
   // On the empty store this finds a mistake at once, and shows the form of the answer.
-  const form = run();
+  const form = ask(prologueOf(ontology) + sparql);
+  const run = (options?: object): ReturnType<typeof ask> => ask(respell(sparql, prefixes), options);
   const load = loaderFor(store);
   for (const part of parts)
     for (const block of inBlocks(await triplesFor(sparql, sparql !== query, part, ontology))) load(block);

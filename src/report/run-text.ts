@@ -13,8 +13,9 @@ function tallyText({ name, calls, failed, interrupted }: Tally): string {
   return `${shown(name)} ×${figure(calls)}${trouble.length > 0 ? ` (${trouble.join(", ")})` : ""}`;
 }
 
-function failureText({ kind, name, errorType, spanId }: Failure): string {
-  return `${kind} ${shown(name)}${errorType ? `: ${shown(errorType)}` : ""}, span ${shown(spanId)}`;
+function failureText({ kind, name, errorType, role, spanId }: Failure): string {
+  const how = role === "propagated" ? " (passed up)" : role === "recovered" ? " (recovered)" : "";
+  return `${kind} ${shown(name)}${errorType ? `: ${shown(errorType)}` : ""}, span ${shown(spanId)}${how}`;
 }
 
 function linkText(link: CountedLink): string {

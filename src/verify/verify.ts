@@ -18,7 +18,7 @@ import { runStructuralChecks } from "./structural.ts";
 export interface VerifyOptions {
   /** Makes warnings fail. */
   strict?: boolean;
-  /** SHACL Core shapes to check beside the built-in ones: Turtle files, or Turtle text. */
+  /** SHACL shapes to check beside the built-in ones: Turtle files, or Turtle text. */
   shapes?: ShapesSource | readonly ShapesSource[];
   /** Your own classes, edges and properties: Turtle files, Turtle text, or what `loadOntology` gives. */
   ontology?: OntologyOption;

@@ -65,6 +65,7 @@ describe("what is a source", () => {
     const retrieval = span("retrieval", "r", [1, 4], attributes, { parent: "desk" });
     const rows = [...conversation([`Context: See ${ID}. Question: which?`, act]), retrieval];
     expect(toolsOf(rows)).toEqual([{ from: { retrieval: ["id"] } }]);
+    expect(toolsIn(storedLineageOf(rows))).toEqual(toolsOf(rows));
   });
 
   test("arguments that only the model's response records", () => {

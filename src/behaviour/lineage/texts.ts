@@ -22,7 +22,7 @@ export function textOfDocuments(documents: { id?: string; text?: string }[] | un
 /** What the working model itself holds. */
 export const CONTENT: Texts = {
   input: (call) => call.input,
-  output: (call) => call.output,
+  output: (call) => call.output ?? textOfDocuments(call.documents),
   error: (call) => textIn(call.node.errorMessage),
   prompt: ({ input, node: { systemPromptDigest } }) => {
     const prompt = input === undefined ? undefined : promptIn(input, systemPromptDigest, newPiece);

@@ -13,7 +13,7 @@ import { toSpanRow } from "./readable-span.ts";
 const [SUCCESS, FAILED] = [0, 1];
 
 /** The SDK only logs a failed export. These exporters also remember it, so that a run with lost spans cannot pass. */
-abstract class RowExporter implements SpanExporter {
+export abstract class RowExporter implements SpanExporter {
   private failure: Error | undefined;
 
   protected abstract take(rows: SpanRow[]): void;

@@ -60,7 +60,7 @@ export interface ToolOptions {
   arguments?: unknown;
 }
 
-type Work<Argument, Result> = (argument: Argument) => Result | Promise<Result>;
+export type Work<Argument, Result> = (argument: Argument) => Result | Promise<Result>;
 
 interface Operation {
   name: "invoke_agent" | "chat" | "execute_tool";

@@ -4,10 +4,10 @@ import { describeIssue } from "../../base/check.ts";
 import { quoted } from "../../base/text.ts";
 import { STOP_REASONS, type StopReason } from "../../behaviour/turns.ts";
 
-type Names = readonly string[];
-type Lists = readonly Names[];
+export type Names = readonly string[];
+export type Lists = readonly Names[];
 
-interface Presence {
+export interface Presence {
   required?: Names;
   forbidden?: Names;
 }

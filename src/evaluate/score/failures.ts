@@ -17,10 +17,10 @@ import {
 import { columnsToCompare, goldSchema, scoreColumns } from "./score-answer.ts";
 import { idsOf } from "./shapes.ts";
 
-type Phase = "planning" | "execution" | "validation" | "synthesis" | null;
+export type Phase = "planning" | "execution" | "validation" | "synthesis" | null;
 
 /** How likely another attempt that is told the evidence mends it. A judgement by class, not a measurement. */
-type Repairability = "high" | "medium" | "low" | "unknown";
+export type Repairability = "high" | "medium" | "low" | "unknown";
 
 const CLASSES = {
   missing_join: ["planning", "medium", missingJoin],

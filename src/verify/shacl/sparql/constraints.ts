@@ -5,13 +5,13 @@ import { ShapesError } from "../../../base/errors.ts";
 import { printable } from "../../../base/text.ts";
 import type { Ontology } from "../../../graph/ontology.ts";
 import { termKey } from "../../../rdf/projection.ts";
+import { QueryProblem } from "../../../rdf/sparql/tokens.ts";
 import { PREFIXES } from "../../../rdf/terms.ts";
 import { lineOf } from "../lines.ts";
 import { OWL_IMPORTS, SH, type ShapesFile, type ShapesGraph, shaclName, type Target } from "../shapes-graph.ts";
 import { SHAPE_LISTS, SHAPE_VALUES } from "../vocabulary.ts";
 import { prepareQuery, type Query } from "./query.ts";
 import { termsOfGraphs } from "./terms.ts";
-import { QueryProblem } from "./tokens.ts";
 
 /** Focus nodes of a shape: those of a target, taken through the paths of the property shapes around it. */
 export interface Route {

@@ -1,6 +1,7 @@
 /** The patterns of a SELECT query that `oxigraph` has found valid. Expressions stay lists of tokens. */
+
+import { iriOf, isText, isVariable, QueryProblem, type Token } from "../../../rdf/sparql/tokens.ts";
 import { RDF_TYPE } from "../../../rdf/terms.ts";
-import { iriOf, isText, isVariable, QueryProblem, type Token } from "./tokens.ts";
 
 export const THIS = "?this";
 

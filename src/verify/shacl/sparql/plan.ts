@@ -4,15 +4,12 @@
  * looks up the triples of one solution, in an order that leads outwards from `$this`.
  */
 import { EDGES, isA } from "../../../graph/ontology.ts";
+import { NO_LIMIT, withExplicitOrder } from "../../../rdf/sparql/spelling.ts";
+import { iriOf, isVariable } from "../../../rdf/sparql/tokens.ts";
 import { termName } from "../../../rdf/terms.ts";
 import { type Element, type Expression, type Group, type Select, scopeOf, THIS, type Triple } from "./parse.ts";
-import { withExplicitOrder } from "./spelling.ts";
-import { iriOf, isVariable } from "./tokens.ts";
 
 type Variables = ReadonlySet<string>;
-
-/** `oxigraph` moves a filter into a sub-select without a LIMIT, where it sees variables that are not returned. */
-const NO_LIMIT = 2 ** 32 - 1;
 
 /** Ranks a pattern by how many triples one solution is likely to find. */
 function breadthOf({ subject, path, object }: Triple, bound: Variables): number {

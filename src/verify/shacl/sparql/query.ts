@@ -1,12 +1,12 @@
 /** The `sh:select` of a constraint: checked, and ready to run with `$this` pre-bound (SHACL, appendix A). */
 import type { Store } from "oxigraph";
 import { causeOf } from "../../../base/errors.ts";
+import { spaced } from "../../../rdf/sparql/spelling.ts";
+import { iriOf, isText, isVariable, QueryProblem, type Token, tokenize } from "../../../rdf/sparql/tokens.ts";
 import { RDF_TYPE } from "../../../rdf/terms.ts";
 import { elementsIn, parseSelect, THIS, type Triple } from "./parse.ts";
 import { writeSelect } from "./plan.ts";
-import { spaced } from "./spelling.ts";
 import { complaintOf } from "./terms.ts";
-import { iriOf, isText, isVariable, QueryProblem, type Token, tokenize } from "./tokens.ts";
 
 export interface Query {
   /** The query on some focus nodes, given in N-Triples. Each solution has the number of its own under `numberName`. */

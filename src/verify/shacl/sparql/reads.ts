@@ -1,8 +1,9 @@
 /** Which predicates a constraint reads. Loading is most of its time, and what it cannot read it cannot quote. */
+
+import { iriOf, isVariable } from "../../../rdf/sparql/tokens.ts";
 import { NODE_PREFIX, RDF_TYPE } from "../../../rdf/terms.ts";
 import type { SparqlConstraint } from "./constraints.ts";
 import { THIS, type Triple } from "./parse.ts";
-import { iriOf, isVariable } from "./tokens.ts";
 
 const mayBeEmpty = ({ path }: Triple): boolean => path.includes("*") || path.includes("?");
 

@@ -50,9 +50,13 @@ export function tokenize(query: string, declared: ReadonlyMap<string, string>): 
     line += text.split("\n").length - 1;
   }
   const prefixes = new Map(declared);
-  while (tokens[0]?.text.toUpperCase() === "PREFIX") {
-    const [, name, iri] = tokens.splice(0, 3);
-    if (name && iri) prefixes.set(name.text.slice(0, -1), iri.text.slice(1, -1));
+  const bases: Token[] = [];
+  while (/^(PREFIX|BASE)$/i.test(tokens[0]?.text ?? "")) {
+    if (tokens[0]?.text.toUpperCase() === "BASE") bases.push(...tokens.splice(0, 2));
+    else {
+      const [, name, iri] = tokens.splice(0, 3);
+      if (name && iri) prefixes.set(name.text.slice(0, -1), iri.text.slice(1, -1));
+    }
   }
-  return tokens.map((token) => ({ ...token, text: spelling(token.text, token.line, prefixes) }));
+  return [...bases, ...tokens].map((token) => ({ ...token, text: spelling(token.text, token.line, prefixes) }));
 }

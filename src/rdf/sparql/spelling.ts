@@ -1,5 +1,8 @@
 /** Spells tokens so that `oxigraph` reads them as SPARQL defines. */
 
+/** It moves a filter into a sub-select without a LIMIT, where it sees variables that are not returned. */
+export const NO_LIMIT = 2 ** 32 - 1;
+
 /** It refuses a space after CONCAT and COALESCE. */
 export function spaced(words: string[]): string {
   return words.map((word, at) => (word === "(" && /^[A-Z]/.test(words[at - 1] ?? "") ? word : ` ${word}`)).join("");
