@@ -53,7 +53,7 @@ export type {
   TypeDifference,
   UnsourcedIncrease,
 } from "./compare/result.ts";
-export type { Sources as ArgumentSources } from "./compare/sources.ts";
+export type { Sources as ArgumentSources, Unsourced } from "./compare/sources.ts";
 export type {
   AgentWork,
   Argument as ComparedArgument,
