@@ -1,6 +1,6 @@
 /** The values in a tool call's arguments, each with a path that holds none. */
 import { isObject, parseIfJson } from "../../base/json.ts";
-import { isFieldName } from "./identifiers.ts";
+import { identifiersListedIn, isFieldName } from "./identifiers.ts";
 
 /** The path of all of a call's arguments. */
 export const ALL_ARGUMENTS = ".";
@@ -46,7 +46,11 @@ function collect(value: unknown, path: string, name: string, all: Argument[]): v
   } else if (typeof value === "string" || typeof value === "number") {
     const inner = typeof value === "string" ? parsed(value) : undefined;
     if (typeof inner === "object") collect(inner, path, name, all);
-    else all.push({ path: path || ALL_ARGUMENTS, name, value: String(value).trim() });
+    else {
+      const text = String(value).trim();
+      for (const item of identifiersListedIn(text, name) ?? [text])
+        all.push({ path: path || ALL_ARGUMENTS, name, value: item });
+    }
   }
 }
 

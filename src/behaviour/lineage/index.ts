@@ -1,8 +1,8 @@
 /** Lineage: where the values in the arguments of tool calls came from. It is read from recorded text, and holds none. */
 import { ensure, groupBy } from "../../base/collections.ts";
 import { byStart, type RunCall, type RunSession } from "../run.ts";
-import { ALL_ARGUMENTS, argumentsIn } from "./arguments.ts";
-import { isMadeUp, kindOf } from "./identifiers.ts";
+import { ALL_ARGUMENTS, type Argument, argumentsIn } from "./arguments.ts";
+import { filesWrittenBy, isFreeText, isIdentifier, kindOf, namesSomethingNew } from "./identifiers.ts";
 import { Sources } from "./sources.ts";
 import { CONTENT, requestedArguments, type Texts } from "./texts.ts";
 import { authorOf, replay, requestedBy } from "./timeline.ts";
@@ -12,18 +12,31 @@ interface Arguments {
   all: (Traces & { path: string; needsSource: boolean })[];
   /** They are recorded whole. */
   areKnown: boolean;
+  /** The names of what the call makes. Once it has succeeded, later calls may use them. */
+  created: string[];
+}
+
+/** The tool's name, and what it is told to do where one tool does several things, as an editor does. */
+function actionOf({ name }: RunCall, all: Argument[]): string {
+  const told = all.find(({ path, value }) => /^(?:command|action|operation)$/.test(path) && /^\w{1,30}$/.test(value));
+  return told ? `${told.value}_${name}` : name;
 }
 
 function argumentsOf(tool: RunCall, text: string | undefined, values: Values): Arguments {
-  if (text === undefined) return { all: [], areKnown: false };
+  if (text === undefined) return { all: [], areKnown: false, created: [] };
   const { all, isRead } = argumentsIn(text);
+  const [action, created]: [string, string[]] = [actionOf(tool, all), []];
   return {
     all: all.map(({ path, name, value }) => {
       const kind = kindOf(value, name);
-      const { whole, parts, recipes } = values.add(value, kind);
-      const isIdentifier = kind !== "text" && kind !== "number" && whole.length > 0;
-      return { whole, parts, recipes, path, needsSource: isIdentifier && !isMadeUp(tool.name, name) };
+      const isId = isIdentifier(value, kind, name);
+      const { whole, parts, recipes } = values.add(value, isId && kind === "number" ? "code" : kind);
+      const isNew = namesSomethingNew(action, name);
+      if (isNew) created.push(value);
+      else if (kind === "text") for (const file of filesWrittenBy(value, name)) created.push(file);
+      return { whole, parts, recipes, path, needsSource: isId && whole.length > 0 && !isNew && !isFreeText(name) };
     }),
+    created,
     areKnown: isRead && tool.node.inputIncomplete !== true,
   };
 }
@@ -69,6 +82,7 @@ export function traceLineage(session: RunSession, texts: Texts = CONTENT): void 
   const [values, requested] = [new Values(), requestedArguments(texts)];
   const tools = calls.filter(({ kind }) => kind === "tool");
   const waiting = new Map(tools.map((tool) => [tool, argumentsOf(tool, texts.input(tool) ?? requested(tool), values)]));
+  const created = new Map(Array.from(waiting, ([tool, args]) => [tool, args.created]));
   const names = new Map<RunCall, Set<string>>();
   const byAuthor = groupBy(tools, (tool) => authorOf(tool, (model) => ensure(names, model, () => requestedBy(model))));
   const sources = new Sources(session, values, texts);
@@ -83,6 +97,10 @@ export function traceLineage(session: RunSession, texts: Texts = CONTENT): void 
     // The calls of one response are written together, so none draws on another's result.
     for (const tool of byAuthor.get(call) ?? []) settle(tool);
   };
-  if (tools.length > 0) replay(calls, start, (call) => sources.end(call));
+  const end = (call: RunCall): void => {
+    sources.end(call);
+    for (const name of created.get(call) ?? []) sources.readCreated(name, call);
+  };
+  if (tools.length > 0) replay(calls, start, end);
   for (const call of calls) if (sources.lacksResult(call)) call.node.resultUntraced = true;
 }

@@ -38,9 +38,14 @@ function standsAlone({ bounds, spelling }: Phrase<unknown>, text: string, start:
 /** A passage has this many long words and letters in them: fewer would be found by chance. */
 const PASSAGE = { longWords: 3, letters: 18, longWord: 4, maxWords: 8 };
 
+/** Commits, containers and digests go by their first digits. */
+const HASH = { shortest: 7, whole: 32 };
+const SHORT_HASH = /^[\da-f]{7,31}$/;
+
 /** All phrases are added before the first search. */
 export class PhraseSearch<T> {
   private readonly phrases = new Map<number, Phrase<T>>();
+  private readonly shortHashes = new Map<string, T>();
   private readonly beginnings: number[] = [];
   /** By some bits of a hash: whether a phrase may begin with those words. It spares nearly all look-ups. */
   private filter: Uint8Array | undefined;
@@ -51,9 +56,10 @@ export class PhraseSearch<T> {
     const text = phrase.toLowerCase();
     this.words.read(text);
     const { count } = this.words;
-    return count === 0
-      ? undefined
-      : this.addWords(text, 0, Math.min(count, MAX_WORDS), count > MAX_WORDS ? UNBOUNDED : bounds, make);
+    if (count === 0) return undefined;
+    const item = this.addWords(text, 0, Math.min(count, MAX_WORDS), count > MAX_WORDS ? UNBOUNDED : bounds, make);
+    if (bounds !== UNBOUNDED && !bounds.exact && SHORT_HASH.test(text)) this.shortHashes.set(text, item);
+    return item;
   }
 
   /** Adds each shortest stretch of a text that is long enough to be told from chance. */
@@ -105,12 +111,26 @@ export class PhraseSearch<T> {
     return filter;
   }
 
+  private searchHashes(text: string, found: (item: T) => void): void {
+    const { words } = this;
+    for (let word = 0; word < words.count; word++) {
+      if (words.end(word) - words.start(word) < HASH.whole) continue;
+      const hash = text.slice(words.start(word), words.end(word));
+      if (!/^[\da-f]+$/.test(hash)) continue;
+      for (let length = HASH.shortest; length < HASH.whole; length++) {
+        const item = this.shortHashes.get(hash.slice(0, length));
+        if (item !== undefined) found(item);
+      }
+    }
+  }
+
   private searchReading(text: string, found: (item: T) => void): void {
     this.filter ??= this.makeFilter();
     const { words, filter, phrases } = this;
     words.read(text);
     const { table, count } = words;
     const mask = filter.length - 1;
+    if (this.shortHashes.size > 0) this.searchHashes(text, found);
     for (let first = 0; first < count; first++) {
       let low = 0;
       let high = 0;

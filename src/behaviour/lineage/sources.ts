@@ -14,6 +14,11 @@ const MIN_QUOTED_RESULT = 12;
 /** The steps that fetch data, where any other may only pass on what it was given. */
 const FETCHES = /retriev|rerank|memory|search/i;
 
+/** Many tools return their error, in a span that has not failed. */
+const ERROR_RESULT =
+  /^[\s"]{0,9}(?:\w{0,40}(?:error|exception) ?:|an error occurred)|^\s{0,9}\{\s{0,9}["']error["']: ?["'{t]|["']is_?error["']: ?true|["']status["']: ?["']error/i;
+const ERROR_HEAD = 400;
+
 /** Text that a program put together repeats what models and tools said, and is no new source of that. */
 const isNew = (value: Value): boolean => !value.written && !value.sources;
 
@@ -34,6 +39,10 @@ function differInSpacesAtMost(compact: string, spaced = ""): boolean {
     else if (code > 0x20) return false;
   }
   return matched === compact.length;
+}
+
+function reportsFailure({ node }: RunCall, result = ""): boolean {
+  return node.success === false || ERROR_RESULT.test(result.slice(0, ERROR_HEAD));
 }
 
 export class Sources {
@@ -128,6 +137,14 @@ export class Sources {
       this.values.search(output, (value) => isNew(value) && !value.isSourced && this.addSource(value, call));
   }
 
+  /** What a call has made exists from then on, whether or not its result says so. */
+  readCreated(name: string, call: RunCall): void {
+    if (reportsFailure(call, this.texts.output(call))) return;
+    this.values.search(name, (value) => {
+      value.inContext = true;
+    });
+  }
+
   /** An agent whose own calls are recorded only passes on what they gave. */
   private givesResult(call: RunCall): boolean {
     if (call.kind === "agent") return !this.owners.has(call) && !call.ranIn;
@@ -135,7 +152,7 @@ export class Sources {
   }
 
   private readResult(text: string | undefined, call: RunCall): void {
-    const hasFailed = call.node.success === false;
+    const hasFailed = reportsFailure(call, text);
     this.values.search(text, (value) => {
       // An error that repeats an invented id does not make it real.
       if (!hasFailed || value.isSourced || !value.written) this.addSource(value, call);

@@ -1,7 +1,7 @@
 /** The values that a session's tool calls use, and where each has stood so far. */
 import { ensure } from "../../base/collections.ts";
 import type { RunCall } from "../run.ts";
-import { distinctivePartsOf, kindOf, type ValueKind } from "./identifiers.ts";
+import { distinctivePartsOf, kindOf, UUID, type ValueKind } from "./identifiers.ts";
 import { type Bounds, PhraseSearch, UNBOUNDED } from "./search.ts";
 import { withoutPercentEscapes } from "./words.ts";
 
@@ -69,6 +69,8 @@ function spellingsOf(value: string, kind: ValueKind): string[] {
     return [...new Set([value, ...ends.flatMap((end) => [units + end, grouped + end])])];
   }
   if (isGroupedDigits(value)) return [value, value.replace(/\D/g, "")];
+  // An account's or a card's number is printed in fours.
+  if (/^(?:[A-Z]{2}\d\d[A-Z\d]{11,30}|\d{16})$/.test(value)) return [value, value.replace(/.{4}(?=.)/g, "$& ")];
   const [, letters, mark, digits] = (kind === "code" && /^#?([a-z]{2,})([-_]?)(\d{2,})$/i.exec(value)) || [];
   return letters ? [value, mark ? letters + digits : `${letters} ${digits}`] : [value];
 }
@@ -78,11 +80,19 @@ const MAX_JOINS = 4;
 
 function recipesOf(value: string, kind: ValueKind): string[][] {
   if (kind === "street") return [[value.split(" ", 2).join(" ")]];
+  if (kind === "code" && /^\d+$/.test(value)) return [[value]];
+  if (UUID.test(value)) return [[value.replaceAll("-", "")]];
   if (kind !== "location") return [];
   const [address = "", query] = value.replace(/^https?:\/\//i, "").split(/[?#]/, 2);
   const inQuery = [...distinctivePartsOf(query ?? "")].filter((part) => kindOf(part) === "code");
   const joins = Array.from(address.matchAll(/(?<=\w)[/\\](?=.)/g), ({ index }) => index).slice(-MAX_JOINS);
   const recipes = joins.map((at) => [address.slice(0, at), address.slice(at + 1), ...inQuery]);
+  // An agent walks down to a file one listing at a time, and an import names it without its extension.
+  const names = address
+    .replace(/\.(?:py|[jt]sx?|java|kt|rs|rb)$/, "")
+    .split(/[/\\]/)
+    .filter((name) => /\w/.test(name));
+  if (names.length > 1 && !/:\/\/|^www\./i.test(value)) recipes.push(names);
   return query === undefined ? recipes : [[address, ...inQuery], ...recipes];
 }
 

@@ -14,12 +14,19 @@ export function withoutBackslashEscapes(text: string): string {
   return text.replace(ESCAPE, (_, long, short) => ((long ?? short) ? charOf(long ?? short) : " "));
 }
 
+/** Without a terminal's colour codes, which glue an `m` to the next word. */
+function withoutColours(text: string): string {
+  return text.includes("\x1b") || text.includes("u001b")
+    ? text.replace(/(?:\p{Cc}|\\{1,8}u001b)\[[\d;]*[mK]/gu, "")
+    : text;
+}
+
 /**
  * The ways to read a text, in lower case. A backslash may open an escape of JSON, nested to any depth, or stand in a
  * Windows path, so a text with one may have two.
  */
 export function readingsOf(recorded: string): string[] {
-  const text = withoutPercentEscapes(recorded);
+  const text = withoutColours(withoutPercentEscapes(recorded));
   const decoded = withoutBackslashEscapes(text);
   // JSON writes the backslash of a path twice.
   const hasOne = decoded === text || (/^\s*(?:\{\s*"|\[\s*[{"])/.test(text) && !text.includes("\\\\"));
