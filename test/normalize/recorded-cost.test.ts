@@ -49,8 +49,8 @@ test.each([
   ["is the sum of its calls'", 3, [1, 2], { m1: 1, m2: 2 }],
   ["is that sum but for rounding", 3.001, [1, 2], { m1: 1, m2: 2 }],
   ["is more than that sum", 5, [1, 2], { a: 2, m1: 1, m2: 2 }],
-  ["covers one call without a cost", 5, [1, undefined], { m1: 1, m2: 4 }],
-  ["is the only one", 8, [undefined, undefined], { m1: 2, m2: 6 }],
+  ["covers one call without a cost", 5, [1, undefined], { a: 4, m1: 1 }],
+  ["is the only one", 8, [undefined, undefined], { a: 8 }],
 ])("an agent's cost that %s counts once", async (_, total, [first, second], expected) => {
   const rows = [agent("a", [0, 99], costing(total)), model("m1", [1, 9], 10, first), model("m2", [20, 29], 30, second)];
   expect(costs(rows)).toEqual(expected);
@@ -60,7 +60,7 @@ test.each([
 test("a cost counts once through delegations", () => {
   const rows = [agent("a", [0, 99], costing(5)), agent("b", [1, 50], costing(3), { parent: "a" })];
   expect(costs(rows)).toEqual({ a: 2, b: 3 });
-  expect(costs([...rows, model("m1", [2, 9], 10, undefined, "b")])).toEqual({ a: 2, m1: 3 });
+  expect(costs([...rows, model("m1", [2, 9], 10, undefined, "b")])).toEqual({ a: 2, b: 3 });
 });
 
 test("the cost of an agent that counts on from earlier sessions is dropped", () => {
@@ -72,7 +72,9 @@ test("two records of one request, and a model span around two requests, count on
   const inner = { ...model("m2", [1, 8], 10, 1, "m1"), ScopeName: "client" };
   expect(costs([model("m1", [0, 9], 10, 1, ""), inner])).toEqual({ m1: 1 });
   const requests = [model("m2", [1, 8], 10, undefined, "m1"), model("m3", [20, 28], 30, undefined, "m1")];
-  expect(costs([model("m1", [0, 99], 40, 4, ""), ...requests])).toEqual({ m2: 1, m3: 3 });
+  expect(costs([model("m1", [0, 99], 40, 4, ""), ...requests])).toEqual({});
+  const partly = [model("m1", [0, 99], 40, 4, ""), model("m2", [1, 8], 10, 1, "m1"), requests[1]];
+  expect(costs(partly)).toEqual({ m2: 1, m3: 3 });
 });
 
 test("a retrieval does not repeat the cost of its embedding", () => {

@@ -1,5 +1,5 @@
 /** What each call is billed for. No price enters here. */
-import { groupBy } from "../../base/collections.ts";
+import { ensure, groupBy, sum } from "../../base/collections.ts";
 import { numberIn, type RunCall, textIn } from "../run.ts";
 import type { ModelNames } from "./prices.ts";
 
@@ -24,6 +24,8 @@ export interface Charge {
 }
 
 export const NANOS_PER_DOLLAR = 1e9;
+/** How many running agent calls are tried for a call without an owner. It keeps the time linear. */
+const MAX_AT_ONCE = 64;
 
 function amountIn(value: unknown): number | undefined {
   const amount = numberIn(value);
@@ -106,17 +108,53 @@ function joinAgentUsage(charges: Charge[]): Charge[] {
   return charges.filter((charge) => !joined.has(charge));
 }
 
+/** For each call, the nearest agent call at or above it that records a cost. A model call without an owner goes by time. */
+function payersOf(calls: readonly RunCall[], paying: Set<RunCall>): Map<RunCall | undefined, RunCall> {
+  const payers = new Map<RunCall | undefined, RunCall>();
+  const [start, end] = [(call: RunCall) => Number(call.node.startTime), (call: RunCall) => Number(call.node.endTime)];
+  const timed = [...paying, ...calls.filter(({ kind, owner }) => kind === "model" && !owner)];
+  const running = new Map<unknown, RunCall[]>();
+  for (const call of timed.filter((each) => start(each) <= end(each)).sort((a, b) => start(a) - start(b))) {
+    const agents = ensure(running, call.node.sessionId, () => []);
+    while (agents.length > 0 && end(agents.at(-1) as RunCall) <= start(call)) agents.pop();
+    if (paying.has(call)) agents.push(call);
+    else {
+      const around = agents.slice(-MAX_AT_ONCE).findLast((agent) => end(agent) >= end(call));
+      if (around) payers.set(call, around);
+    }
+  }
+  for (const call of calls.toSorted((a, b) => a.depth - b.depth)) {
+    const payer = paying.has(call) ? call : call.kind === "processing" ? undefined : payers.get(call.owner);
+    if (payer) payers.set(call, payer);
+  }
+  return payers;
+}
+
+/** An agent's cost as the charge of the calls that it pays for. It has their tokens if all are of one model, so that a comparison can price them. */
+function standingFor(agent: Charge, below: Charge[]): Charge {
+  if (!below.some(({ call }) => hasUsage(call))) return agent;
+  const parts = [...(agent.tokens ? [agent] : []), ...below.filter(({ failed }) => !failed)];
+  const requests = sum(parts.map((part) => part.requests));
+  if (parts.some(({ tokens }) => !tokens) || new Set(parts.map(({ model }) => modelKey(model))).size > 1)
+    return { ...agent, model: {}, tokens: undefined, requests };
+  const total = (kind: keyof Tokens): number => sum(parts.map(({ tokens }) => tokens?.[kind] ?? 0));
+  const tokens = wholeTokens(total("input"), total("output"), total("cacheRead"), total("cacheWrite"));
+  return { ...agent, model: (parts[0] as Charge).model, tokens, requests };
+}
+
 /**
- * The charges of whole sessions, with each dollar and token in one of them. A node's `recordedCost` is its own share.
- * That of an agent call also pays for the calls below it that record neither tokens nor a cost.
+ * The charges of whole sessions, with each dollar and token in one of them. The `recordedCost` of an agent call also
+ * pays for the model and agent calls below it that record no cost.
  */
 export function chargesOf(calls: readonly RunCall[]): Charge[] {
   const charges = joinAgentUsage(calls.map(chargeOf).filter((charge) => charge !== undefined));
-  const paid = new Set<RunCall | undefined>();
-  for (const { call, recorded } of charges) if (call.kind === "agent" && recorded !== undefined) paid.add(call);
-  if (paid.size === 0) return charges;
-  for (const call of calls.toSorted((a, b) => a.depth - b.depth)) {
-    if (call.kind !== "processing" && paid.has(call.owner)) paid.add(call);
-  }
-  return charges.filter(({ call, recorded }) => recorded !== undefined || hasUsage(call) || !paid.has(call));
+  const paying = charges.flatMap(({ call, recorded }) => (call.kind === "agent" && recorded !== undefined ? call : []));
+  if (paying.length === 0) return charges;
+  const payers = payersOf(calls, new Set(paying));
+  const payerOf = ({ call, recorded }: Charge): RunCall | undefined =>
+    recorded === undefined ? payers.get(call) : undefined;
+  const paidBy = groupBy(charges, payerOf);
+  return charges
+    .filter((charge) => !payerOf(charge))
+    .map((charge) => standingFor(charge, paidBy.get(charge.call) ?? []));
 }
