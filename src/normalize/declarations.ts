@@ -42,6 +42,25 @@ function agentsByName(names: string[], { calls, spans }: Session): Map<string, s
   return agents;
 }
 
+/**
+ * In a distributed application a node may be a service of that name, whose agents are named after its methods. This gives the
+ * agents of each such node, that of the longest call first. A service that runs another node's agent is no node itself.
+ */
+function agentsByService(agents: Map<string, string>, { calls }: Session): Map<string, string[]> {
+  const byService = groupBy(calls, ({ spans: [{ service }] }) => service && looseName(service));
+  const ran = new Set(calls.flatMap(({ kind, facts }) => (kind === "agent" ? [facts.name] : [])));
+  const taken = new Set(agents.values());
+  const hosted = new Map<string, string[]>();
+  for (const [name, agent] of agents) {
+    const own = ran.has(agent) ? undefined : byService.get(looseName(name));
+    if (!own) continue;
+    const longestFirst = own.filter(({ kind }) => kind === "agent").sort((a, b) => b.durationNanos - a.durationNanos);
+    const names = [...new Set(longestFirst.flatMap(({ facts }) => facts.name ?? []))];
+    if (!names.some((each) => taken.has(each))) hosted.set(name, names);
+  }
+  return hosted;
+}
+
 /** A route leads on through what is no agent, such as a node of tools. One back to the same agent is none. */
 function routesBetween(agents: Map<string, string>, edges: [string, string][]): Declarations["routes"] {
   const next = new Map<string, string[]>();
@@ -63,6 +82,11 @@ export function declarationsOf(session: Session): Declarations | undefined {
   const graphs = session.markers.flatMap(({ facts }) => (facts?.kind === "graph" ? [facts] : []));
   if (graphs.length === 0) return undefined;
   const agents = agentsByName([...new Set(graphs.flatMap(({ declaredAgents }) => declaredAgents ?? []))], session);
+  const hosted = agentsByService(agents, session);
+  for (const [name, [main]] of hosted) {
+    if (main === undefined) agents.delete(name);
+    else agents.set(name, main);
+  }
   // Each graph has its own `tools` node, so routes do not lead from one graph into another.
   const routes = graphs.flatMap(({ declaredAgents = [], declaredRoutes = [] }) => {
     const own = declaredAgents.flatMap((name) =>
@@ -72,7 +96,7 @@ export function declarationsOf(session: Session): Declarations | undefined {
   });
   return {
     description: graphs[0]?.description,
-    agents: new Map([...agents].map(([name, agent]) => [agent, name])),
+    agents: new Map([...agents].flatMap(([name, agent]) => (hosted.get(name) ?? [agent]).map((each) => [each, name]))),
     routes,
   };
 }
