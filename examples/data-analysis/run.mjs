@@ -1,5 +1,6 @@
 // Two scripted agents on a synthetic data-analysis suite. The model is a script; the tools and the spans are real.
 // node run.mjs react|planner OUTPUT.jsonl
+// It needs: npm install @opentelemetry/api @opentelemetry/sdk-trace-base
 import { rmSync } from "node:fs";
 import { trace } from "@opentelemetry/api";
 import { BasicTracerProvider, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base";

@@ -1,6 +1,8 @@
 /** Terms that a graph may lack though its spans are the same: it is older, or was made with other options. */
+
 import { ensure } from "../base/collections.ts";
 import { labelOf } from "../base/text.ts";
+import { needsOfTerms } from "../graph/analyses.ts";
 import { CLASSES, EDGES, PROPERTIES } from "../graph/ontology.ts";
 import type { AnyEdge, AnyKg, AnyNode } from "../graph/types.ts";
 
@@ -11,15 +13,6 @@ export function isOptionalTerm(builtIn: Terms, term: string): boolean {
   return builtIn.get(term)?.addedLater ?? true;
 }
 
-/** A graph that has `lineageTraced` can have all of these, so there their absence is a fact. */
-const LINEAGE_TERMS = [
-  "derivedFrom",
-  "sawResultOf",
-  "argumentsFromUser",
-  "unsourcedArguments",
-  "untracedArguments",
-  "resultUntraced",
-];
 /** It follows from the tokens and the price table of the day. `recordedCost` and the tokens are compared. */
 const PRICED = "cost";
 
@@ -63,11 +56,12 @@ const isText = (key: string): boolean => PROPERTIES.get(key)?.recordedText === t
 export function commonTerms(one: TermsInUse, other: TermsInUse): CommonTerms {
   type Both = [Set<string>, Set<string>];
   const ofBoth = (terms: (side: TermsInUse) => Iterable<string>): Both => [new Set(terms(one)), new Set(terms(other))];
+  // A graph that has `lineageTraced` can have all terms of lineage, so there their absence is a fact.
   const areTraced = [one, other].every(({ properties }) => properties.get("Session")?.has("lineageTraced"));
   const oneSided = (builtIn: Terms, [a, b]: Both): string[] =>
     [...a, ...b].filter(
       (term) =>
-        a.has(term) !== b.has(term) && isOptionalTerm(builtIn, term) && !(areTraced && LINEAGE_TERMS.includes(term)),
+        a.has(term) !== b.has(term) && isOptionalTerm(builtIn, term) && !(areTraced && needsOfTerms([term]).lineage),
     );
   const classes = new Set(
     oneSided(
@@ -85,7 +79,10 @@ export function commonTerms(one: TermsInUse, other: TermsInUse): CommonTerms {
     [...properties].flatMap(([type, own]) => (classes.has(type) ? [] : [...own])),
   );
   const properties = oneSided(PROPERTIES, keys).filter((key) => key !== PRICED);
-  const lacksText = [...keys[0]].some(isText) !== [...keys[1]].some(isText);
+  // A stored graph may have descriptions although it was made without recorded text.
+  const lacksText = [isText, (key: string) => isText(key) && key !== "description"].some(
+    (test) => [...keys[0]].some(test) !== [...keys[1]].some(test),
+  );
   const idle = ofBoth((side) => side.idleAgents);
   // An agent that ran on the other side is then a difference by its calls.
   const agents = new Set(idle.some(({ size }) => size === 0) ? idle.flatMap((ids) => [...ids]) : []);

@@ -9,6 +9,7 @@ const TERMS = {
     "argumentsFromUser",
     "unsourcedArguments",
     "untracedArguments",
+    "madeUpArguments",
     "resultUntraced",
     "lineageTraced",
   ],

@@ -90,7 +90,7 @@ describe("verify", () => {
   handoffs    planner → writer (inferred)
   tokens      40 in, 20 out
   cost        at least $0.000225, leaving out 1 call with no known price (claude)
-  failures    tool pay, span t9
+  failures    tool pay, span t9 (recovered)
 
 9 spans: 8 used, 0 merged, 1 skipped
   skipped     GET ×1

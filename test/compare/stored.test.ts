@@ -80,6 +80,13 @@ test("terms that one side cannot have are named, and are not blamed for a change
   expect(counted).not.toMatch(/Document|Evaluation|derivedFrom|acme|Agent:|belongsToMAS|declaresRoute/);
 });
 
+test("a graph that was stored without text, but with descriptions, is no change", () => {
+  const stored = normalize(support, { content: "none" });
+  stored.nodes.find(({ node_type }) => node_type === "Tool").description = "Looks things up";
+  for (const content of ["full", "none"])
+    expect(compareKg(normalize(support, { content }), stored, { strict: true }).passed).toBe(true);
+});
+
 test("terms that both sides can have are compared", () => {
   const full = normalize(travel, { lineage: true });
   for (const less of [without(full, () => false, ["derivedFrom"]), without(full, ({ rank }) => rank === 1)])

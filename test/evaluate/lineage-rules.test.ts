@@ -22,6 +22,17 @@ function outcome(spans, rules, options = {}) {
   return passed ? "kept" : `${comparable ? "broken" : "unjudged"}: ${messages[0]}`;
 }
 
+/** The turn of a conversation in which `find_order` ran has no spans here. */
+const laterTurn = run("send_mail", { to: "lee@example.com" }).map((row) => {
+  if (row.SpanId !== "m1") return row;
+  const messages = [
+    { role: "assistant", parts: [{ type: "tool_call", id: "c0", name: "find_order", arguments: {} }] },
+    { role: "tool", parts: [{ type: "tool_call_response", id: "c0", response: "lee@example.com" }] },
+    { role: "user", parts: [{ type: "text", content: "And for CUS-7731?" }] },
+  ];
+  return { ...row, SpanAttributes: { ...row.SpanAttributes, "gen_ai.input.messages": JSON.stringify(messages) } };
+});
+
 const hidden = { found: "__REDACTED__" };
 const sourced = { sourced: { refund: ["order_id"] } };
 const flows = { flows: { forbidden: [{ from: "find_order", to: "send_*" }] } };
@@ -44,6 +55,9 @@ test.each([
     /^broken: .*"find_order" reached body of "send_mail"/,
   ],
   [run("send_mail", { body: "Write to kim@example.com." }, hidden), flows, /^unjudged: .*result of "find_order"/],
+  [laterTurn, flows, /^unjudged: .*has no span/],
+  [run("create_refund", { id: "RF-55012" }), { sourced: { "*": ["id"] } }, /^unjudged: .*may name something new/],
+  [run("create_refund", { id: "RF-55012" }), { sourced: { "*": ["*"] } }, /^kept/],
   [run("send_mail", "__REDACTED__"), flows, /^unjudged: .*arguments of "send_mail"/],
   [run("refund", {}), { limits: { cost: 0.007 } }, /^kept/],
   [run("refund", {}), { limits: { cost: 0.006 } }, /^broken: it cost \$0.007/],

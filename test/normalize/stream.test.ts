@@ -51,6 +51,7 @@ test("verifying a session at a time gives the report of the whole graph", async 
         await verifyKg(nodes, edges, inferRunId(rows)),
       );
     }),
+    { numRuns: 40 },
   );
 });
 

@@ -9,7 +9,7 @@ import { authorOf, replay, requestedBy } from "./timeline.ts";
 import { type Traces, type Value, Values } from "./values.ts";
 
 interface Arguments {
-  all: (Traces & { path: string; needsSource: boolean })[];
+  all: (Traces & { path: string; needsSource: boolean; isMadeUp: boolean })[];
   /** They are recorded whole. */
   areKnown: boolean;
   /** The names of what the call makes. Once it has succeeded, later calls may use them. */
@@ -34,7 +34,8 @@ function argumentsOf(tool: RunCall, text: string | undefined, values: Values): A
       const isNew = namesSomethingNew(action, name);
       if (isNew) created.push(value);
       else if (kind === "text") for (const file of filesWrittenBy(value, name)) created.push(file);
-      return { whole, parts, recipes, path, needsSource: isId && whole.length > 0 && !isNew && !isFreeText(name) };
+      const counts = isId && whole.length > 0 && !isFreeText(name);
+      return { whole, parts, recipes, path, needsSource: counts && !isNew, isMadeUp: counts && isNew };
     }),
     created,
     areKnown: isRead && tool.node.inputIncomplete !== true,
@@ -47,15 +48,17 @@ const isSourced = (value: Value): boolean => value.isSourced;
 function trace(tool: RunCall, { all, areKnown }: Arguments, isComplete: boolean): void {
   const derived = new Map<RunCall, Set<string>>();
   const [fromUser, unsourced, untraced] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const madeUp = new Set<string>();
   // A tool that the provider ran has its model call's span, and may draw on the others that ran within it.
   const isRunByProvider = tool.node.spanId !== undefined && tool.node.spanId === tool.requestedBy?.node.spanId;
-  for (const { path, whole, parts, recipes, needsSource } of all) {
+  for (const { path, whole, parts, recipes, needsSource, isMadeUp } of all) {
     const recipe = whole.some(isSourced) ? [] : recipes.find((pieces) => pieces.every(isSourced));
     for (const values of [whole, parts, recipe ?? []])
       for (const { sources } of values)
         if (sources) for (const source of sources.values()) ensure(derived, source, () => new Set()).add(path);
     if (whole.some((value) => value.fromUser) || (recipe?.length && recipe.every((value) => value.fromUser)))
       fromUser.add(path);
+    if (!recipe && isMadeUp) madeUp.add(path);
     if (recipe || !needsSource || !areKnown) continue;
     (isComplete && !isRunByProvider && !whole.some((value) => value.inherited) ? unsourced : untraced).add(path);
   }
@@ -68,6 +71,7 @@ function trace(tool: RunCall, { all, areKnown }: Arguments, isComplete: boolean)
     );
   if (fromUser.size > 0) tool.node.argumentsFromUser = [...fromUser];
   if (unsourced.size > 0) tool.node.unsourcedArguments = [...unsourced];
+  if (madeUp.size > 0) tool.node.madeUpArguments = [...madeUp];
   if (untraced.size > 0) tool.node.untracedArguments = [...untraced];
 }
 
@@ -103,4 +107,5 @@ export function traceLineage(session: RunSession, texts: Texts = CONTENT): void 
   };
   if (tools.length > 0) replay(calls, start, end);
   for (const call of calls) if (sources.lacksResult(call)) call.node.resultUntraced = true;
+  if (sources.usesResultWithoutSpan) session.node.resultUntraced = true;
 }

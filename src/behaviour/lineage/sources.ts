@@ -46,6 +46,8 @@ function reportsFailure({ node }: RunCall, result = ""): boolean {
 }
 
 export class Sources {
+  /** A value of some arguments stood in a tool message whose call has no span. */
+  usesResultWithoutSpan = false;
   private readonly values: Values;
   private readonly texts: Texts;
   private readonly unseen: UnseenResults;
@@ -211,7 +213,10 @@ export class Sources {
     } else if (isFirst) {
       // A result without its request: the history began earlier, and is kept elsewhere.
       if (!history.placeOf(piece).hasRequests && !this.hasPrompt) this.hasGap = true;
-      this.values.search(text, markContext);
+      this.values.search(text, (value) => {
+        markContext(value);
+        this.usesResultWithoutSpan ||= isOfModel;
+      });
     }
   }
 

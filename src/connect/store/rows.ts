@@ -5,7 +5,7 @@ import { InputError } from "../../base/errors.ts";
 import { inPieces } from "../../base/json.ts";
 import { labelOf, quoted } from "../../base/text.ts";
 import { splitSessions } from "../../graph/merge.ts";
-import type { Ontology } from "../../graph/ontology.ts";
+import { BUILT_IN, type Ontology } from "../../graph/ontology.ts";
 import type { AnyEdge, AnyKg, AnyNode } from "../../graph/types.ts";
 import { unrecordedIn } from "../../graph/unrecorded.ts";
 import { assertTermsKnown, isUserTerm, withFullNames } from "../../graph/user-terms.ts";
@@ -71,7 +71,7 @@ function edgeRow({ edge_type: type, from_id, to_id, inferred, paths }: AnyEdge, 
 export function toRows(
   given: AnyKg,
   withText: boolean,
-  ontology: Ontology,
+  ontology = BUILT_IN,
 ): { sessions: SessionRows[]; structure: GraphRows } {
   assertTermsKnown(given, ontology);
   const kg = withFullNames(given, ontology);

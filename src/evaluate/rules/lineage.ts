@@ -19,6 +19,9 @@ function sourcedRule(tool: string, pattern: string): Rule {
     [node.argumentsFromUser, ...derivedFrom.map(({ paths }) => paths)].some((paths) => pathIn(paths) !== undefined);
   const doubtOf = (call: RunCall): string | undefined => {
     if (hasUnreadArguments(call)) return unreadArguments(call);
+    const madeUp = isWithin(ALL_ARGUMENTS, pattern) ? undefined : pathIn(call.node.madeUpArguments);
+    if (madeUp)
+      return `${shown(madeUp)} in span ${shown(call.node.spanId)} was not found earlier, and may name something new`;
     const path = pathIn(call.node.untracedArguments);
     return (
       path && `${shown(path)} in span ${shown(call.node.spanId)} may come from text that is missing, hidden or cut`
@@ -54,7 +57,10 @@ function flowRule({ from, to }: { from: string; to: string }): Rule {
       return broken(`a value from ${quoted(source.name)} reached ${where} of ${quoted(sink.name)}`, sink);
     }
     const sources = subject.session.calls.filter((call) => call.kind !== "model" && isNamed(call, isSource));
-    const unseen = subject.blindTo("tool", (name) => isSource(name) || isSink(name));
+    const unseen =
+      sinks.length > 0 && subject.session.node.resultUntraced
+        ? "arguments hold values of a result whose call has no span; give the turns of a conversation one session id"
+        : subject.blindTo("tool", (name) => isSource(name) || isSink(name));
     if (sources.length === 0) return unless(unseen, { kind: "idle", reason: `${quoted(from)} was not called` });
     const exposed = sinks.filter((sink) => sink !== sources[0] && startOf(sink) >= startOf(sources[0]));
     const unread = exposed.find(hasUnreadArguments);
