@@ -1,6 +1,8 @@
-import type { PageArtifact, PageCall, PageContent, PageLink, PageSession } from "../src/report/html/data.ts";
+import type { PageContent } from "../src/report/html/content-data.ts";
+import type { PageArtifact, PageCall, PageLink, PageSession } from "../src/report/html/data.ts";
+import { linkTo } from "./address.ts";
 import { type Child, html } from "./dom.ts";
-import { addressOf, lasting } from "./words.ts";
+import { lasting } from "./words.ts";
 
 const WITHHELD = "Recorded text is not in this page. To see it, make the report with --content full.";
 
@@ -26,32 +28,23 @@ export function artifactView({ words, text }: PageArtifact): Child {
   return text === undefined ? words : html("details", {}, html("summary", {}, words), html("pre", {}, text));
 }
 
-export function callPanel(session: PageSession, sessionAt: number, call: PageCall, hasContent: boolean): Child {
-  const linkTo = ({ id, name, note }: PageLink): Child => {
-    const at = session.calls.findIndex((other) => other.id === id);
-    return [
-      at === -1 ? name : html("a", { href: addressOf({ session: sessionAt, call: at }) }, name),
-      note && html("span", { class: "quiet" }, ` (${note})`),
-    ];
-  };
+export function callPanel(session: PageSession, call: PageCall, hasContent: boolean): Child {
+  const linkView = ({ id, name, note }: PageLink): Child => [
+    linkTo(session.calls.some((other) => other.id === id) ? { session: session.id, call: id } : undefined, name),
+    note && html("span", { class: "quiet" }, ` (${note})`),
+  ];
   const facts: [string, Child][] = [
     ["status", html("span", { class: call.status === "failed" && "failed" }, call.status ?? "ok")],
     ...(call.failure ? [["failure", call.failure] as [string, Child]] : []),
     ...(session.start === undefined
       ? []
       : [["time", `${lasting(call.duration)}, from ${lasting(call.start)}`] as [string, Child]]),
-    ...call.links.map((link): [string, Child] => [link.words, linkTo(link)]),
+    ...call.links.map((link): [string, Child] => [link.words, linkView(link)]),
     ...(call.artifacts ?? []).map((artifact): [string, Child] => [artifact.label, artifactView(artifact)]),
     ...call.facts,
     [call.spanIds.length > 1 ? "spans" : "span", call.spanIds.join(", ")],
   ];
   return [
-    html(
-      "div",
-      { class: "title" },
-      html("h3", {}, `${call.kind} ${call.name}`),
-      html("a", { href: addressOf({ session: sessionAt }), class: "close" }, "Close (Esc)"),
-    ),
     html(
       "dl",
       { class: "facts" },

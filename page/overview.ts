@@ -1,7 +1,8 @@
 /** The totals, the findings and the diff. */
 import type { PageData, PageEntry, PageVerdict } from "../src/report/html/data.ts";
+import { linkTo } from "./address.ts";
 import { type Child, html, section } from "./dom.ts";
-import { addressOf, figure } from "./words.ts";
+import { figure } from "./words.ts";
 
 const MARKS = { passed: "✓", failed: "✕", unknown: "?", warning: "!" };
 
@@ -12,7 +13,7 @@ function itemList(items: PageEntry["items"], count = items.length): HTMLElement 
   return html(
     "ul",
     {},
-    items.map(({ text, target }) => html("li", {}, target ? html("a", { href: addressOf(target) }, text) : text)),
+    items.map(({ text, target }) => html("li", {}, linkTo(target, text))),
     count > items.length && html("li", { class: "quiet" }, `and ${figure(count - items.length)} more`),
   );
 }

@@ -1,6 +1,7 @@
 import type { PageSession } from "../src/report/html/data.ts";
+import { addressOf } from "./address.ts";
 import { fill, html, withArrowKeys } from "./dom.ts";
-import { addressOf, counted, figure, lasting } from "./words.ts";
+import { counted, figure, lasting } from "./words.ts";
 
 const ORDERS: Record<string, (session: PageSession) => number> = {
   "by start": () => 0,
@@ -25,10 +26,10 @@ export interface SessionList {
 }
 
 export function sessionList(sessions: PageSession[]): SessionList {
-  const rows = sessions.map((session, at) => {
+  const rows = sessions.map((session) => {
     const link = html(
       "a",
-      { href: addressOf({ session: at }) },
+      { href: addressOf({ session: session.id }) },
       html("strong", {}, session.name),
       html("small", {}, sessionFacts(session)),
     );

@@ -1,15 +1,16 @@
 import type { PageCall, PageSession } from "../src/report/html/data.ts";
+import { addressOf } from "./address.ts";
 import { artifactView } from "./call-panel.ts";
 import { html, withArrowKeys } from "./dom.ts";
 import { sessionFacts } from "./session-list.ts";
-import { addressOf, figure, lasting, utc } from "./words.ts";
+import { figure, lasting, utc } from "./words.ts";
 
 /** Deeper calls are not indented further. */
 const MAX_INDENT = 8;
 /** The browser lays out a block of rows only when it comes into view. */
 const BLOCK = 100;
 
-function callRow(session: PageSession, sessionAt: number, at: number, extent: number): HTMLElement {
+function callRow(session: PageSession, at: number, extent: number): HTMLElement {
   const call = session.calls[at] as PageCall;
   const { kind, name, depth, start, duration, status, tokens, group, parallel, links } = call;
   const opensGroup = group !== undefined && session.calls[at - 1]?.group !== group;
@@ -44,17 +45,17 @@ function callRow(session: PageSession, sessionAt: number, at: number, extent: nu
   const classes = ["call", kind, group === undefined ? [] : "grouped", opensGroup ? "opens" : []].flat().join(" ");
   return html(
     "a",
-    { class: classes, id: `row-${at}`, href: addressOf({ session: sessionAt, call: at }) },
+    { class: classes, id: `row-${at}`, href: addressOf({ session: session.id, call: call.id }) },
     label,
     html("span", { class: "track" }, bar),
     html("span", { class: "figures" }, figures),
   );
 }
 
-export function timeline(session: PageSession, sessionAt: number): HTMLElement[] {
+export function timeline(session: PageSession): HTMLElement[] {
   const { name, start, calls, callCount } = session;
   const extent = calls.reduce((end, call) => Math.max(end, call.start + call.duration), 0) || 1;
-  const rows = calls.map((_, at) => callRow(session, sessionAt, at, extent));
+  const rows = calls.map((_, at) => callRow(session, at, extent));
   const blocks = Array.from({ length: Math.ceil(rows.length / BLOCK) }, (_, at) =>
     html("div", { class: at > 0 && "block" }, rows.slice(at * BLOCK, (at + 1) * BLOCK)),
   );

@@ -1,5 +1,3 @@
-import type { PageTarget } from "../src/report/html/data.ts";
-
 const NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
 
 export const figure = (value: number): string => NUMBERS.format(value);
@@ -15,14 +13,4 @@ export function lasting(milliseconds: number): string {
 export function utc(seconds: number): string {
   const date = new Date(seconds * 1000);
   return Number.isNaN(date.getTime()) ? "" : `${date.toISOString().slice(0, 19).replace("T", " ")} UTC`;
-}
-
-/** What is open is in the address, so that Back works and a call can be linked to. */
-export function addressOf({ session, call }: PageTarget): string {
-  return `#session-${session + 1}${call === undefined ? "" : `-call-${call + 1}`}`;
-}
-
-export function targetOf(address: string): PageTarget | undefined {
-  const [, session, call] = /^#session-(\d+)(?:-call-(\d+))?$/.exec(address) ?? [];
-  return session ? { session: Number(session) - 1, call: call ? Number(call) - 1 : undefined } : undefined;
 }

@@ -27,12 +27,12 @@ test("holds recorded text only on request, also where it has read some for anoth
 test("is written when the diff fails, and then exits with 1", () => {
   const { status, data } = report(file(jsonl(scripted(["a", "c"]))), "--against", file(jsonl(scripted(["a", "b"]))));
   const { session, call } = data.diff.divergences[0].target;
-  expect([status, data.diff.added[0], data.diff.dropped[0], data.sessions[session].calls[call].name]).toEqual([
-    1,
-    'tool "c"',
-    'tool "b"',
-    "c",
-  ]);
+  expect([
+    status,
+    data.diff.added[0],
+    data.diff.dropped[0],
+    data.sessions.find(({ id }) => id === session).calls.find(({ id }) => id === call).name,
+  ]).toEqual([1, 'tool "c"', 'tool "b"', "c"]);
 });
 
 test("puts an agent inside the tool call that runs it", () => {

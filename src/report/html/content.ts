@@ -1,7 +1,7 @@
 import { parseIfJson } from "../../base/json.ts";
 import { figure, labelOf } from "../../base/text.ts";
 import { type Message, messagesIn } from "../../behaviour/content.ts";
-import type { PageContent, PageMessage } from "./data.ts";
+import type { PageContent, PageMessage } from "./content-data.ts";
 
 /** Of one text, and of one conversation. */
 const MAX_CHARACTERS = 20_000;

@@ -1,14 +1,8 @@
 /** What the report's page is given, as JSON. The page's script imports these types, and nothing else of the package. */
+import type { PageContent } from "./content-data.ts";
+import type { PageSuite } from "./suite-data.ts";
 
 export type Kind = "agent" | "model" | "tool" | "processing";
-
-export interface PageMessage {
-  role: string;
-  parts: { label?: string; text: string }[];
-}
-
-/** Text, or a conversation. */
-export type PageContent = string | PageMessage[];
 
 /** A link to another call, with the words for it. One without an id only counts those that are left out. */
 export interface PageLink {
@@ -74,10 +68,10 @@ export interface PageSession {
   calls: PageCall[];
 }
 
-/** Where a finding or a divergence is on the page. */
+/** A session or one of its calls, by the ids of their nodes. The ids do not depend on what else the page holds. */
 export interface PageTarget {
-  session: number;
-  call?: number;
+  session: string;
+  call?: string;
 }
 
 export interface PageEntry {
@@ -134,6 +128,7 @@ export interface PageData {
   omissions: string[];
   verification: PageVerdict;
   diff?: PageVerdict & { against: string; added: string[]; dropped: string[]; divergences: PageEntry["items"] };
+  suite?: PageSuite;
   topology: PageTopology;
   sessions: PageSession[];
 }

@@ -4,15 +4,16 @@ import { groupBy, sum } from "../../base/collections.ts";
 import { escapeMarkup, figure, printable, quoted } from "../../base/text.ts";
 import { type CostTotal, dollarsText, isComplete, leftOutText } from "../../behaviour/cost/index.ts";
 import { LINK_VERBS } from "../../behaviour/topology.ts";
-import type { CompareResult } from "../../compare/result.ts";
 import type { Verification } from "../../pipeline/verify-input.ts";
 import { divergenceIn, namesIn } from "../check-details.ts";
 import { diffSheet } from "../diff-sheet.ts";
 import { isShown } from "../sheet.ts";
 import { findingsIn, verifySheet } from "../verify-sheet.ts";
 import { PAGE_SCRIPT, PAGE_STYLE } from "./assets.generated.ts";
-import type { PageData, PageSession, PageTarget, PageVerdict } from "./data.ts";
+import type { PageData, PageVerdict } from "./data.ts";
+import { type Locator, locatorOf } from "./locate.ts";
 import type { SessionPool } from "./session-pool.ts";
+import { type DiffParts, pageSuite } from "./suite.ts";
 import { layOut } from "./topology.ts";
 
 export interface PageParts {
@@ -20,25 +21,10 @@ export interface PageParts {
   hasContent: boolean;
   verification: Verification;
   pool: SessionPool;
-  diff?: { result: CompareResult; against: string };
+  diff?: DiffParts;
 }
 
 const MAX_ITEMS = 100;
-
-type Locator = (keys: (string | undefined)[]) => PageTarget | undefined;
-
-/** Finds the first of some keys: a node's id, a span's id, or a session's name and a span's id. */
-function locatorOf(sessions: PageSession[]): Locator {
-  const targets = new Map<string | undefined, PageTarget>();
-  sessions.forEach(({ id, name, calls }, session) => {
-    targets.set(id, { session });
-    calls.forEach((each, call) => {
-      for (const key of [each.id, ...each.spanIds.flatMap((span) => [span, `${name} ${span}`])])
-        targets.set(key, { session, call });
-    });
-  });
-  return (keys) => keys.map((key) => targets.get(key)).find(Boolean);
-}
 
 function verificationOf(verification: Verification, locate: Locator): PageVerdict {
   const { status, verdict, entries } = verifySheet(verification);
@@ -49,7 +35,7 @@ function verificationOf(verification: Verification, locate: Locator): PageVerdic
     entries: entries.filter(isShown).map(({ name, status, messages, remedy }, kind) => {
       const items = messages.map((text, at) => ({
         text,
-        target: locate([kinds[kind]?.[at]?.node_id, kinds[kind]?.[at]?.span_id]),
+        target: locate({ node_id: kinds[kind]?.[at]?.node_id, span_id: kinds[kind]?.[at]?.span_id }),
       }));
       const linkedFirst = items.sort((a, b) => Number(Boolean(b.target)) - Number(Boolean(a.target)));
       return { name, status, remedy, count: items.length, items: linkedFirst.slice(0, MAX_ITEMS) };
@@ -57,7 +43,7 @@ function verificationOf(verification: Verification, locate: Locator): PageVerdic
   };
 }
 
-function diffOf({ result, against }: NonNullable<PageParts["diff"]>, locate: Locator): PageData["diff"] {
+function diffOf({ result, against }: DiffParts, locate: Locator): PageData["diff"] {
   const { status, verdict, entries } = diffSheet(result, "", "");
   const failed = [...new Set(entries.flatMap(({ name, status }) => (status === "failed" ? name : [])))];
   const changed = (key: "missing" | "extra", change: string): string[] =>
@@ -78,7 +64,7 @@ function diffOf({ result, against }: NonNullable<PageParts["diff"]>, locate: Loc
     return divergence
       ? {
           text: `${caseId === undefined ? "" : `case ${quoted(caseId)}: `}${messages[0]}`,
-          target: locate([`${divergence.session} ${divergence.span_id}`, divergence.span_id]),
+          target: locate(divergence),
         }
       : [];
   });
@@ -149,6 +135,7 @@ function dataOf({ title, hasContent, verification, pool, diff }: PageParts): Pag
     omissions: [...costOmissions(verification.summary.cost()), ...omissions, ...drawing.omissions],
     verification: verificationOf(verification, locate),
     diff: diff && diffOf(diff, locate),
+    suite: diff && pageSuite(diff, locate),
     topology: drawing.topology,
     sessions,
   };
