@@ -76,3 +76,19 @@ test("otel-kg/live works with the user's own copy of the OpenTelemetry packages"
   expect(run("node main.js", project)).toBe("2 1\n");
   expect(existsSync(join(project, "node_modules/otel-kg/node_modules/@opentelemetry"))).toBe(false);
 });
+
+test("the manual's example for Jest passes, and its types compile", () => {
+  const project = join(folder, "jest");
+  mkdirSync(project);
+  writeFileSync(join(project, "package.json"), '{ "private": true }');
+  run(`npm install "${tarball}" jest @types/node@20`, project);
+  cpSync("fixtures", join(project, "fixtures"), { recursive: true });
+  const section = readFileSync("docs/testing.md", "utf8").split("## Jest")[1];
+  const block = (language) => new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "s").exec(section)[1];
+  writeFileSync(join(project, "agent.jest.test.mjs"), block("js"));
+  expect(run(`${block("shell").trim()} 2>&1`, project)).toMatch(/Tests: +1 passed/);
+  const use = 'import { expect } from "@jest/globals";\nexpect({}).toSatisfyRules({ limits: { turns: 1 } });';
+  writeFileSync(join(project, "typed.mts"), block("ts") + use);
+  const tsc = `"${resolve("node_modules/.bin/tsc")}" --noEmit --strict --skipLibCheck --module nodenext --types node`;
+  expect(run(`${tsc} typed.mts`, project)).toBe("");
+});

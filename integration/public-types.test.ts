@@ -34,7 +34,7 @@ function unexported(entry) {
 // A constant or a schema from which an exported type is derived, such as FIELDS, is no type itself.
 const isType = (name) => /^[A-Z].*[a-z]/.test(name);
 
-test.each(["index", "live", "store", "queue", "vitest"])("every type in a signature of %s is exported", (entry) => {
+test.each(["index", "live", "store", "queue", "matchers"])("every type in a signature of %s is exported", (entry) => {
   const ofIndex = entry === "index" ? [] : readFileSync("dist/index.d.ts", "utf8").match(/\w+/g);
   expect(unexported(entry).filter((name) => isType(name) && !ofIndex.includes(name))).toEqual([]);
 });

@@ -13,6 +13,7 @@ buildSync({
   entryPoints: [
     "src/index.ts",
     "src/live.ts",
+    "src/matchers.ts",
     "src/vitest.ts",
     "src/queue.ts",
     "src/store.ts",

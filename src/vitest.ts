@@ -1,81 +1,12 @@
-/** Importing `otel-kg/vitest` adds these matchers to Vitest's `expect`, with their types. */
+/** Importing `otel-kg/vitest` adds the matchers to Vitest's `expect`, with their types. */
 import { expect } from "vitest";
-import type { FileName } from "./base/source.ts";
-import { type Baseline, readBaseline } from "./compare/baseline-file.ts";
-import { compareKg } from "./compare/compare.ts";
-import type { CompareOptions } from "./compare/options.ts";
-import { checkRules } from "./evaluate/rules/check-rules.ts";
-import { readRules } from "./evaluate/rules/file.ts";
-import type { Rules } from "./evaluate/rules/schema.ts";
-import { checkGraph } from "./graph/document.ts";
-import type { AnyKg } from "./graph/types.ts";
-import { causeLine, diffSheet } from "./report/diff-sheet.ts";
-import { toText } from "./report/formats/text.ts";
-import { rulesSheet } from "./report/rules-sheet.ts";
-import type { Sheet } from "./report/sheet.ts";
-import { verifySheet } from "./report/verify-sheet.ts";
-import { type VerifyOptions, verifyKg } from "./verify/verify.ts";
+import { type KgMatchers, matchers } from "./matchers.ts";
 
-export type References = AnyKg | readonly AnyKg[] | Baseline;
-
-/** What TypeScript makes of a baseline that is imported as JSON. It is checked when it is used. */
-export type ImportedBaseline = { baselineVersion: number };
-
-/** The received value is a graph. A matcher that reads a file or runs SHACL must be awaited. */
-export interface KgMatchers {
-  toBeValidKg(options?: VerifyOptions): Promise<void>;
-  toMatchBaseline(references: References | ImportedBaseline, options?: CompareOptions): void;
-  toMatchBaseline(file: FileName, options?: CompareOptions): Promise<void>;
-  toSatisfyRules(rules: Rules): void;
-  toSatisfyRules(file: FileName): Promise<void>;
-}
+export type { ImportedBaseline, KgMatchers, References } from "./matchers.ts";
 
 declare module "vitest" {
   // biome-ignore lint/suspicious/noExplicitAny: merged declarations must repeat Vitest's own type parameter.
   interface Matchers<T = any> extends KgMatchers {}
 }
 
-interface MatcherResult {
-  pass: boolean;
-  message(): string;
-}
-
-/** What could not be judged fails with `.not` too. */
-function toResult(sheet: Sheet, isNot: boolean, expectation: string): MatcherResult {
-  const failures = sheet.entries.filter(({ status }) => status !== "passed");
-  return {
-    pass: sheet.status === "unknown" ? isNot : sheet.status === "passed",
-    message: () =>
-      `expected the graph ${isNot ? "not " : ""}to ${expectation}\n\n${toText({ ...sheet, entries: failures })}`,
-  };
-}
-
-function withValueOf<T>(
-  given: T | FileName,
-  read: (file: FileName) => Promise<T>,
-  use: (value: T) => MatcherResult,
-): MatcherResult | Promise<MatcherResult> {
-  return typeof given === "string" || given instanceof URL ? read(given).then(use) : use(given);
-}
-
-expect.extend({
-  async toBeValidKg(graph: AnyKg, options: VerifyOptions = {}) {
-    checkGraph(graph, "toBeValidKg");
-    const report = await verifyKg(graph.nodes, graph.edges, undefined, options);
-    return toResult(verifySheet({ report, strict: options.strict }), Boolean(this.isNot), "be valid");
-  },
-  toMatchBaseline(graph: AnyKg, references: References | FileName, options?: CompareOptions) {
-    return withValueOf<References>(references, readBaseline, (known) => {
-      const result = compareKg(graph, known, options);
-      // A test that passes shows no message.
-      for (const cause of result.passed ? result.causes : [])
-        console.warn(`otel-kg: ${cause.status}: ${causeLine(cause)}`);
-      return toResult(diffSheet(result, "received", "expected"), Boolean(this.isNot), "match the baseline");
-    });
-  },
-  toSatisfyRules(graph: AnyKg, rules: Rules | FileName) {
-    return withValueOf(rules, readRules, (known) =>
-      toResult(rulesSheet(checkRules(graph, known)), Boolean(this.isNot), "satisfy the rules"),
-    );
-  },
-});
+expect.extend(matchers);
