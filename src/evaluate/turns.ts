@@ -16,8 +16,8 @@ export interface TurnRecord {
   readonly tools_called: readonly string[];
   readonly input_tokens: number | null;
   readonly output_tokens: number | null;
-  /** The names of those of its tool calls that were rejected before they ran. */
-  readonly validation_errors: readonly string[];
+  /** How many of its tool calls were rejected before they ran. */
+  readonly validation_errors: number;
 }
 
 export interface TurnTotals {
@@ -36,12 +36,7 @@ const REJECTION =
   /(^|[._])(rejected|invalid_arguments|(InvalidTool(Input|Arguments)|NoSuchTool|ToolInputParsing|ToolInvocation|(Input)?Validation)(Error|Exception))$/;
 
 function frozen(record: TurnRecord): TurnRecord {
-  const { tools_called, validation_errors } = record;
-  return Object.freeze({
-    ...record,
-    tools_called: Object.freeze([...tools_called]),
-    validation_errors: Object.freeze([...validation_errors]),
-  });
+  return Object.freeze({ ...record, tools_called: Object.freeze([...record.tools_called]) });
 }
 
 export function recordsOf(session: RunSession): TurnRecord[] {
@@ -52,9 +47,7 @@ export function recordsOf(session: RunSession): TurnRecord[] {
       tools_called: tools.map(({ name }) => name),
       input_tokens: numberIn(node.promptTokenCount) ?? null,
       output_tokens: numberIn(node.completionTokenCount) ?? null,
-      validation_errors: tools
-        .filter((tool) => REJECTION.test(textIn(tool.node.errorType) ?? ""))
-        .map(({ name }) => name),
+      validation_errors: tools.filter((tool) => REJECTION.test(textIn(tool.node.errorType) ?? "")).length,
     }),
   );
 }
@@ -78,7 +71,7 @@ export function totalsAfter(earlier: TurnTotals | undefined, turns: readonly Tur
     tool_calls: (earlier?.tool_calls ?? 0) + sum(turns.map((turn) => turn.tools_called.length)),
     input_tokens: tokens("input_tokens"),
     output_tokens: tokens("output_tokens"),
-    validation_errors: (earlier?.validation_errors ?? 0) + sum(turns.map((turn) => turn.validation_errors.length)),
+    validation_errors: (earlier?.validation_errors ?? 0) + sum(turns.map((turn) => turn.validation_errors)),
     stop_reason: (turns.at(-1) ?? earlier)?.stop_reason ?? null,
   };
 }
@@ -94,7 +87,7 @@ export class TurnRecorder {
     tools_called: z.array(z.string()).default([]),
     input_tokens: z.int().nonnegative().nullable().default(null),
     output_tokens: z.int().nonnegative().nullable().default(null),
-    validation_errors: z.array(z.string()).default([]),
+    validation_errors: z.int().nonnegative().default(0),
   });
 
   /** Appends the next turn. `turn` need not be given. */

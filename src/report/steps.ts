@@ -76,9 +76,9 @@ export function turnBlocks(session: string, turns: TurnRecord[], totals: TurnTot
     names(turn.tools_called),
     turn.input_tokens,
     turn.output_tokens,
-    names(turn.validation_errors),
+    turn.validation_errors,
   ]);
-  const heads = ["turn", "stop reason", "tools called", "input tokens", "output tokens", "rejected"];
+  const heads = ["turn", "stop reason", "tools called", "input tokens", "output tokens", "validation errors"];
   const { tool_calls, input_tokens, output_tokens, validation_errors } = totals;
   const total = ["all", "", counted(tool_calls, "call"), input_tokens, output_tokens, validation_errors];
   return [

@@ -222,9 +222,9 @@ describe("turns", () => {
         tools_called: ["a", "b"],
         input_tokens: 10,
         output_tokens: 5,
-        validation_errors: [],
+        validation_errors: 0,
       },
-      { turn: 2, stop_reason: "end_turn", tools_called: [], input_tokens: 10, output_tokens: 5, validation_errors: [] },
+      { turn: 2, stop_reason: "end_turn", tools_called: [], input_tokens: 10, output_tokens: 5, validation_errors: 0 },
     ]);
     expect([turns, turns[0], turns[0].tools_called].every(Object.isFrozen)).toBe(true);
     expect(turnTotals(turns)).toEqual({
@@ -268,7 +268,7 @@ describe("turns", () => {
       tool("unasked", "t3", [8, 9]),
     ];
     expect(toTurns(normalize(rows))).toMatchObject([
-      { tools_called: ["bad", "broken"], validation_errors: ["bad"], input_tokens: null },
+      { tools_called: ["bad", "broken"], validation_errors: 1, input_tokens: null },
       { stop_reason: "error", tools_called: ["unasked"] },
     ]);
   });

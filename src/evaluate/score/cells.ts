@@ -77,7 +77,7 @@ export function normalizeColumn(cells: unknown[]): string[] {
   });
 }
 
-/** Each column's cells in one spelling, sorted. */
-export function sortedColumns({ columns, rows }: Table): string[][] {
-  return columns.map((_, at) => normalizeColumn(rows.map((row) => row[at])).sort());
+/** Each column's cells in one spelling, in row order. */
+export function normalizedColumns({ columns, rows }: Table): string[][] {
+  return columns.map((_, at) => normalizeColumn(rows.map((row) => row[at])));
 }

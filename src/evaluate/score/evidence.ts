@@ -9,12 +9,13 @@ import { isSubmission, unrecovered } from "../steps/metrics.ts";
 import type { Task } from "../tasks.ts";
 import { asRounded, normalizeColumn, textOf } from "./cells.ts";
 import { dateReadings } from "./dates.ts";
-import { type AnswerScore, tableOf } from "./score-answer.ts";
+import { haveSameRows } from "./row-pairing.ts";
+import { type AnswerScore, tableOf, valuesKey } from "./score-answer.ts";
 
 export interface WrongAnswer {
   trace: StepTrace;
   task: Partial<Task>;
-  /** Each column's cells in one spelling. */
+  /** Each column's cells in one spelling, in row order. */
   predicted: string[][];
   gold: string[][];
   score: AnswerScore;
@@ -110,7 +111,17 @@ const NUMBER_IN_TEXT = /(?<![\p{L}\d.])-?\d+(?:,\d{3})*(?:\.\d+)?(?:e[+-]?\d+)?/
 const numbersIn = (text: string): string[] =>
   (text.match(NUMBER_IN_TEXT) ?? []).flatMap((number) => asRounded(number) ?? []);
 
-export const formatError: Finder = ({ trace, predicted, gold, score }) => {
+/** Every gold column is there, but the values stand beside the wrong partners: Paris 2, Lyon 1 for Paris 1, Lyon 2. */
+export function isMispaired({ predicted, gold, score }: WrongAnswer): boolean {
+  if (score.recall < 1) return false;
+  const wanted = new Set(gold.map(valuesKey));
+  const matching = predicted.filter((column) => wanted.has(valuesKey(column)));
+  return matching.length === gold.length && !haveSameRows(matching, gold);
+}
+
+export const formatError: Finder = (wrong) => {
+  const { trace, predicted, gold, score } = wrong;
+  if (score.exact || isMispaired(wrong)) return undefined;
   const [given, wanted] = [predicted.flat(), gold.flat()];
   const wordsOf = (cells: string[]): string[] =>
     cells.flatMap((cell) =>
@@ -141,13 +152,17 @@ export const formatError: Finder = ({ trace, predicted, gold, score }) => {
 
 export const partialAggregation: Finder = (wrong) => {
   const { trace, predicted, gold, score } = wrong;
-  if (formatError(wrong)) return undefined;
+  if (score.recall === 1 || formatError(wrong)) return undefined;
   if (score.recall > 0)
     return [answerStep(trace), `the answer has ${Math.round(score.recall * gold.length)} of ${gold.length} columns`];
   const [rows = 0, all = 0] = [predicted[0]?.length, gold[0]?.length];
   const fits = (wanted: string[]): boolean =>
     predicted.some((column) => column.some(Boolean) && isPartOf(column, wanted));
-  return rows < all && gold.every(fits) ? [answerStep(trace), `the answer has ${rows} of ${all} rows`] : undefined;
+  const rowsOf = (columns: string[][]): string[] =>
+    (columns[0] ?? []).map((_, row) => valuesKey(columns.map((column) => column[row] as string)));
+  const isPart =
+    rows < all && gold.every(fits) && (predicted.length !== gold.length || isPartOf(rowsOf(predicted), rowsOf(gold)));
+  return isPart ? [answerStep(trace), `the answer has ${rows} of ${all} rows`] : undefined;
 };
 
 export const hallucinatedAnswer: Finder = (wrong) => {

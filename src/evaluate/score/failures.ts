@@ -23,13 +23,13 @@ export type Phase = "planning" | "execution" | "validation" | "synthesis" | null
 export type Repairability = "high" | "medium" | "low" | "unknown";
 
 const CLASSES = {
-  missing_join: ["planning", "medium", missingJoin],
+  missing_join: ["planning", "high", missingJoin],
   over_decomposition: ["planning", "medium", overDecomposition],
-  wrong_decomposition: ["planning", "low"],
+  wrong_decomposition: ["planning", "medium"],
   tool_invocation_error: ["execution", "high", toolFailure(false)],
   wrong_column_reference: ["execution", "high", toolFailure(true)],
-  computation_error: ["execution", "medium"],
-  false_acceptance: ["validation", "low", falseAcceptance],
+  computation_error: ["execution", "low"],
+  false_acceptance: ["validation", "medium", falseAcceptance],
   format_error: ["validation", "high", formatError],
   partial_aggregation: ["synthesis", "medium", partialAggregation],
   hallucinated_answer: ["synthesis", "low", hallucinatedAnswer],

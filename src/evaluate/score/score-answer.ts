@@ -2,13 +2,14 @@ import * as z from "zod";
 import { checkOptions } from "../../base/check.ts";
 import { groupBy } from "../../base/collections.ts";
 import { answerSchema, type StepTrace, type Table, tableSchema } from "../../spans/step-trace.ts";
-import { sortedColumns, textOf } from "./cells.ts";
+import { normalizedColumns, textOf } from "./cells.ts";
+import { haveSameRows } from "./row-pairing.ts";
 
 export interface AnswerScore {
   score: number;
   /** The share of the gold columns that are matched. */
   recall: number;
-  /** All of them are, and the answer has no other column. */
+  /** All of them are, the answer has no other column, and its rows are the gold rows. */
   exact: boolean;
 }
 
@@ -33,19 +34,22 @@ export function columnsToCompare(
   const predicted = tableOf(answer);
   const counts = (row: unknown[]): boolean =>
     !(predicted.padded || gold.padded) || row.some((cell) => textOf(cell) !== "");
-  const columnsOf = ({ columns, rows }: Table): string[][] => sortedColumns({ columns, rows: rows.filter(counts) });
+  const columnsOf = ({ columns, rows }: Table): string[][] => normalizedColumns({ columns, rows: rows.filter(counts) });
   return [columnsOf(predicted), columnsOf(gold)];
 }
 
+/** Equal for columns that hold the same values in any order. */
+export const valuesKey = (column: string[]): string => JSON.stringify(column.toSorted());
+
 export function scoreColumns(predicted: string[][], gold: string[][], lambda: number): AnswerScore {
-  const unmatched = groupBy(gold, (column) => JSON.stringify(column));
-  const matched = predicted.filter((column) => unmatched.get(JSON.stringify(column))?.pop()).length;
+  const unmatched = groupBy(gold, valuesKey);
+  const matched = predicted.filter((column) => unmatched.get(valuesKey(column))?.pop()).length;
   const recall = matched / gold.length;
   const extra = predicted.length - matched;
   return {
     score: Math.max(0, recall - (extra && (lambda * extra) / predicted.length)),
     recall,
-    exact: recall === 1 && extra === 0,
+    exact: recall === 1 && extra === 0 && haveSameRows(predicted, gold),
   };
 }
 
