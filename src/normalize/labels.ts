@@ -21,6 +21,7 @@ const SOURCES: Source[] = [
   ["eval.run.id", "runId", asText],
   ["eval.task.id", "taskId", asText],
   ["eval.task.difficulty", "difficulty", asText],
+  ["eval.task.type", "taskType", asText],
   ["eval.task.question", "question", asText],
   ["eval.agent.type", "agentType", asText],
   ["eval.answer", "answer", asContent],
