@@ -54,7 +54,7 @@ export function unknownsOf(session: RunSession): Unknown[] {
   const unknowns: Unknown[] = [];
   const add = (kind: Unknown["kind"], hides: Unknown["hides"], reason: string, tool?: string): unknown =>
     unknowns.push({ kind, hides, reason, tool });
-  if (unplaced.length > 0) add("unplaced", "calls", `${spans(unplaced)} may be a call that no handler reads`);
+  if (unplaced.length > 0) add("unplaced", "calls", `${spans(unplaced)} may be a call that no handler recognises`);
   if (lost.length > 0)
     add(
       "lost",

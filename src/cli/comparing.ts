@@ -87,9 +87,9 @@ export function baselineOptions(): Option[] {
   return [
     scoreKeyOption(),
     toolArgumentOption(),
-    new Option("--no-lineage", "leave out unsourced arguments, and the time it takes to trace them"),
-    new Option("--optional-tool <name>", "a tool that may come and go (repeatable)").argParser(repeatable),
-    new Option("--warn-only <case>", "a case whose changes are listed and fail nothing (repeatable)").argParser(
+    new Option("--no-lineage", "do not look for ids that the model made up, which saves time"),
+    new Option("--optional-tool <name>", "a tool whose use may change without failing the gate (repeatable)").argParser(repeatable),
+    new Option("--warn-only <case>", "a case whose changes are listed, but do not fail the gate (repeatable)").argParser(
       repeatable,
     ),
   ];
@@ -103,10 +103,10 @@ function comparingOptions(): Option[] {
     new Option("--case <name>", "judge only this case (repeatable)").argParser(repeatable),
     share("--false-alarm-rate", "the chance of failing although nothing changed (default: 1%)").argParser(parseRate),
     share("--token-tolerance", "the growth in tokens that still passes (default: 25%)"),
-    share("--latency-tolerance", "the growth in a session's time that still passes (default: any)"),
-    share("--retry-tolerance", "the rise in retried model requests that still passes (default: any)"),
-    share("--cost-tolerance", "the growth in cost that still passes (default: any)"),
-    new Option("--lineage", "do not pass where unsourced arguments cannot be compared"),
+    share("--latency-tolerance", "the growth in a session's time that still passes (default: no limit)"),
+    share("--retry-tolerance", "the rise in retried model requests that still passes (default: no limit)"),
+    share("--cost-tolerance", "the growth in cost that still passes (default: no limit)"),
+    new Option("--lineage", "exit with 2 if one side lacks the text that is needed to compare unsourced arguments"),
     ...baselineOptions(),
   ];
 }

@@ -49,14 +49,14 @@ export interface ContentFlag {
 }
 
 export function contentOption(byDefault: ContentFlag["content"]): Option {
-  return choice("--content <content>", "whether it holds prompts, answers, arguments and results", [
+  return choice("--content <content>", "whether to include prompts, answers, arguments and results", [
     "full",
     "none",
   ]).default(byDefault);
 }
 
 export function shardOption(): Option {
-  return new Option("--shard <k/n>", "only the sessions of the Kth of N parts").argParser((text) => {
+  return new Option("--shard <k/n>", "split the sessions into N parts, and read only part K").argParser((text) => {
     const [, index, count] = (/^(\d+)\/(\d+)$/.exec(text) ?? []).map(Number);
     if (!index || !count || index > count) throw new InvalidArgumentError("Give K/N with K from 1 to N, such as 2/8.");
     return { index, count };
@@ -147,7 +147,7 @@ export function withInputOptions(command: Command): Command {
 export function threadsOption(): Option {
   return new Option(
     "--threads <count>",
-    "how many threads read the input (default: all cores for a large one)",
+    "how many threads read the input (default: all cores if the input is large)",
   ).argParser(wholeNumber(1));
 }
 

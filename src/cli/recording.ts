@@ -17,7 +17,7 @@ export interface RecordingFlags extends InputFlags {
 }
 
 export function recordingsOption(): Option {
-  return new Option("--recordings <folder>", "keep the spans of each run there, as run-1.jsonl and so on");
+  return new Option("--recordings <folder>", "keep the spans of each run in this folder, as run-1.jsonl and so on");
 }
 
 /** Runs the command once more. `cases` are given to it in OTEL_KG_CASES. */

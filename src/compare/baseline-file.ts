@@ -108,7 +108,7 @@ export function checkBaseline(value: unknown): Baseline {
   const areNamed =
     baseline.caseKey === undefined ? names.length === 1 && names[0] === undefined : !names.includes(undefined);
   if (areNamed && new Set(names).size === names.length) return baseline;
-  throw new InputError("not a valid baseline: its cases do not each have a name of their own");
+  throw new InputError("not a valid baseline: two cases have the same name, or one has none");
 }
 
 export function isBaselineFile({ head }: Source): boolean {

@@ -17,7 +17,7 @@ import { compareTypes } from "./type-counts.ts";
 const NEGLIGIBLE = 0.01;
 
 const UNKNOWN_WORDS: Record<Unknown["kind"], string> = {
-  unplaced: "spans that may be calls, and that no handler reads",
+  unplaced: "spans that may be calls, but that no handler recognises",
   lost: "spans whose parent is missing",
   unreadable: "unreadable rows",
   request: "responses that asked for a tool which has no span",
@@ -163,7 +163,7 @@ export function otherCensus({ reference, candidate }: Pair, { settings, maker }:
   const census = settings.mode === "learned" && maker.options.optional.size === 0 && reference.record.omitted?.census;
   if (!census || census === censusOf(candidate.record)) return [];
   const text =
-    "some do not do what they did; the baseline keeps only a sample, so give the runs themselves to see which, or use --mode traffic";
+    "some sessions behave differently; the baseline keeps only a sample of its sessions, so give the reference runs themselves to see which, or use --mode traffic";
   return [{ check: "trajectory", status: "changed", subject: "sessions", text, derived: true }];
 }
 

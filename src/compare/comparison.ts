@@ -29,7 +29,7 @@ import { judgeByRanges } from "./version-1/judge.ts";
 import type { RangeBaseline } from "./version-1/schema.ts";
 import { type Weather, weatherOf } from "./weather.ts";
 
-const TOO_FEW = "the sides have too few sessions for any difference to be told from chance";
+const TOO_FEW = "the candidate and the references have too few sessions to tell any difference from chance";
 
 /** Some cases that are judged together, with what the statistics say of them. */
 interface Suite {

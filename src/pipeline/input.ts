@@ -91,7 +91,7 @@ export async function openInput(origins: Origins, all: InputOptions, memoryBudge
   for await (const source of sourcesOf(origins)) {
     if (isBaselineFile(source))
       throw new InputError(
-        "this is a baseline, and not a run. Give it alone as a side of diff (without --strict), or to test, report --against or baseline --from",
+        "this is a baseline, and not a run. A baseline can be the only candidate or the only reference of diff (without --strict), or be given to test, report --against or baseline --from",
         source,
       );
     if (isGraphDocument(source)) documents.push(await readDocument(source));
@@ -106,7 +106,7 @@ export async function openInput(origins: Origins, all: InputOptions, memoryBudge
     throw new InputError("spans and graph documents cannot be read as one run; normalize the spans first", {
       file: files[0],
     });
-  if (shard) throw new OptionsError("only spans can be split into shards, and not a graph document");
+  if (shard) throw new OptionsError("a graph document cannot be split into shards; give its spans");
   return { document: documents.length === 1 ? (documents[0] as AnyKg) : mergeKg(documents) };
 }
 

@@ -20,13 +20,13 @@ function sight({ steady, tried, sessions, newToolIn, tokenGrowth }: Sensitivity)
     return [
       `any change in behaviour, because ${tried === 0 ? "one run shows no variation" : "the runs all did the same"}`,
       ...(tried === 0
-        ? ["if the agent varies, that fails good runs too: give five or more, or use --mode traffic"]
+        ? ["if the agent varies, good runs will fail too; give five or more runs, or use --mode traffic"]
         : []),
     ];
   const newTool =
     sessions === 1 ? "a new tool" : `a new tool in ${figure(newToolIn ?? 0)} of ${counted(sessions, "session")}`;
   return [
-    newToolIn === undefined ? "no new or missing tool: one more run cannot tell that from chance" : newTool,
+    newToolIn === undefined ? "not even a new or missing tool, because one more run cannot tell that from chance" : newTool,
     ...(tokenGrowth === undefined ? [] : [`input tokens that grow by about ${figure(Math.round(tokenGrowth * 100))}%`]),
     tried < ENOUGH_FOR_RERUNS
       ? `smaller changes are at most unconfirmed, and otel-kg test needs ${ENOUGH_FOR_RERUNS} runs here to settle most of them`

@@ -13,7 +13,7 @@ test("baseline says what it learned, and diff takes it or the runs themselves", 
     status: 0,
     stdout: "",
     stderr: expect.stringMatching(
-      /hint, in 50% of sessions\n +self-check +2 of 2 runs would have failed.*\n +detects +no new or missing tool/,
+      /hint, in 50% of sessions\n +self-check +2 of 2 runs would have failed.*\n +detects +not even a new or missing tool/,
     ),
   });
   const before = readFileSync(`${folder}/baseline.json`, "utf8");

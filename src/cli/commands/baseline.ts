@@ -86,9 +86,9 @@ export function addBaseline(program: Command): void {
   const command = program
     .command("baseline")
     .description("save what good runs did, for diff and test")
-    .argument("[run...]", "spans or graph documents, a file a run; with --runs, the command after --")
+    .argument("[run...]", "one file of spans or one graph document for each run; with --runs, the command after --")
     .requiredOption("-o, --output <file>", "where to write the baseline", outputFile)
-    .option("--runs <count>", "record so many runs of a command", wholeNumber(1))
+    .option("--runs <count>", "run the command this many times, and record each run", wholeNumber(1))
     .addOption(recordingsOption())
     .addOption(threadsOption())
     .option("--from <baseline>", "start from this baseline, and add the runs to it")

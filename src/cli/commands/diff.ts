@@ -76,7 +76,7 @@ export function addDiff(program: Command): void {
     .command("diff")
     .description("compare what a run did with what good runs did")
     .argument("<candidate>", `${FILES_HELP}; or a new baseline`)
-    .argument("<reference...>", "a baseline, or one or more good runs, a file each")
+    .argument("<reference...>", "a baseline, or one file for each good run")
     .option("--strict", "also compare every node, edge and property (for the same spans, normalized twice)")
     .addOption(formatOption())
     .addOption(threadsOption())

@@ -18,7 +18,7 @@ export function addMerge(program: Command): void {
   const command = program
     .command("merge")
     .description("join the reports of all shards into the report of the whole")
-    .argument("<report...>", "what verify --shard K/N --format json printed, for each K")
+    .argument("<report...>", "the output of verify --shard K/N --format json, one file for each K")
     .addOption(formatOption())
     .action(run);
   withExamples(command, "otel-kg merge shard-*.json --format junit");

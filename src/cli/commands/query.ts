@@ -83,7 +83,7 @@ export function addQuery(program: Command): void {
         "a query, in which mas:, okg:, prov:, rdf:, rdfs: and xsd: are declared",
       ).conflicts("sparqlFile"),
     )
-    .option("--sparql-file <file>", "the same from a file")
+    .option("--sparql-file <file>", "a file that holds the query")
     .addOption(contentOption("none"))
     .addOption(choice("--format <format>", "how to print the answer", Object.keys(FORMATS)))
     .addHelpText("after", `\nNamed queries:\n${named.join("\n")}`)

@@ -34,7 +34,7 @@ export function addRecord(program: Command): void {
     .command("record")
     .description("run a command and save the spans that it exports over OTLP")
     .argument("<command...>", "the program and its arguments, after --")
-    .requiredOption("-o, --output <file>", "where to write the spans, a row a line", outputFile)
+    .requiredOption("-o, --output <file>", "where to write the spans, as JSON Lines", outputFile)
     .passThroughOptions()
     .action(run);
   withExamples(

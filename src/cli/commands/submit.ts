@@ -67,7 +67,7 @@ export function addSubmit(program: Command): void {
     .command("submit")
     .description("verify a ClickHouse range on workers, through the queue of REDIS_URL")
     .argument("<query>", "clickhouse:TABLE?from=…")
-    .requiredOption("--shards <count>", "into how many parts to split it", parseNumber)
+    .requiredOption("--shards <count>", "the number of parts to split the sessions into", parseNumber)
     .option("--push", "make the workers store the graph too")
     .addOption(scoreKeyOption())
     .addOption(queueOption())

@@ -37,7 +37,7 @@ export function addVerify(program: Command): void {
     .description("say what ran, and check the graph's structure and shapes")
     .argument("<file...>", FILES_HELP)
     .addOption(formatOption())
-    .addOption(choice("--engine <engine>", "the SHACL route; both give the same findings", ["screen", "standard"]))
+    .addOption(choice("--engine <engine>", "the SHACL engine; both give the same findings, and standard is much slower", ["screen", "standard"]))
     .addOption(shardOption())
     .addOption(threadsOption())
     .action(run);

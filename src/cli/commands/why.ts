@@ -52,7 +52,7 @@ export function addWhy(program: Command): void {
       "<file...>",
       `${FILES_HELP}. After them, a call's span id (or its start) or node id, or a session's id or trace id; without one, the failed sessions`,
     )
-    .option("--span <id>", "the call or session, where a file has the same name")
+    .option("--span <id>", "give the span this way if a file has the same name")
     .option("--limit <count>", "how many failed sessions to explain (default: 5)", wholeNumber(1))
     .addOption(choice("--format <format>", "how to print the result", ["text", "json"]))
     .addOption(contentOption("none"))

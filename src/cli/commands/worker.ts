@@ -23,7 +23,7 @@ export function addWorker(program: Command): void {
     .addOption(queueOption())
     .option(
       "--stall-seconds <seconds>",
-      "after how long a dead worker's shard goes to another (default: 30)",
+      "how long to wait before a dead worker's shard goes to another worker (default: 30)",
       parseNumber,
     )
     .action(run);

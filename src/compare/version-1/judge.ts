@@ -55,7 +55,7 @@ function holdCounts(ranges: CaseRanges, totals: Totals, settings: Settings, repo
       hold("node_distribution", subject, "successful calls", succeeded, (calls - failed) * scale, true);
     const recovered = succeeded.runs === range?.runs && succeeded.runs >= Math.min(ranges.runs, ENOUGH_RUNS);
     if (recovered && failed > 0 && failed === calls)
-      report("failures", subject, "every call failed, where in each reference one succeeded");
+      report("failures", subject, "every call failed, although at least one succeeded in each reference");
   }
   hold("call_depth", "nesting", "levels", ranges.depth, totals.depth || 1);
   hold("failures", "sessions", "failed outside any call", ranges.crashes, totals.crashes * scale, true);

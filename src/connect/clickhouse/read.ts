@@ -52,7 +52,7 @@ async function assertWholeAnswers(client: ClickHouseClient): Promise<void> {
   const [cutting] = await (await client.query({ query, format: "JSONEachRow" })).json<{ name: string }>();
   if (cutting)
     throw new InputError(
-      `the user's setting ${cutting.name} lets the server cut an answer short in silence; give it its default`,
+      `the user's setting ${cutting.name} lets the server cut an answer short without an error; set it back to its default`,
     );
 }
 
@@ -81,7 +81,7 @@ export async function readQuery(
 ): Promise<void> {
   const file = `clickhouse:${query.table}`;
   if (shard && onInvalid)
-    throw new OptionsError("rows cannot be left out of a query's shard, because their count would not merge");
+    throw new OptionsError("--skip-invalid cannot be used on a shard of a query, because the shards could not add up their counts of unreadable rows");
   let rows = 0;
   let stated: unknown;
   let trouble: string | undefined;

@@ -82,5 +82,5 @@ export function planLoad(sessions: SessionRows[], stored: StoredCall[], replace:
 }
 
 export function partialText(names: string[]): string {
-  return `did not store ${counted(names.length, "session")}, such as that of ${quoted(names[0])}: the store has more of it than this input. Give all of its spans together, or --replace to drop what is stored`;
+  return `did not store ${counted(names.length, "session")}, such as that of ${quoted(names[0])}: the store holds calls of that session which this input lacks. Give all of the session's spans together, or --replace to drop what is stored`;
 }
