@@ -88,16 +88,18 @@ function withoutCallees(findings: Finding[]): Finding[] {
   );
 }
 
-/** Findings in different cases that say the same are one. */
-function joinedAcrossCases(findings: Finding[]): Finding[] {
+/** A finding, with all that say the same in any case. */
+type Joined = Finding & { alike: Finding[] };
+
+function joinedAcrossCases(findings: Finding[]): Joined[] {
   return [...groupBy(findings, ({ status, subject, text }) => `${status} ${subject} ${text}`).values()].map((same) => {
     const first = same[0] as Finding;
-    return first.cases ? { ...first, cases: [...new Set(same.flatMap(({ cases = [] }) => cases))] } : first;
+    return { ...first, alike: same, cases: first.cases && [...new Set(same.flatMap(({ cases = [] }) => cases))] };
   });
 }
 
-/** Worst first. */
-export function causesOf(findings: Finding[]): Cause[] {
+/** The findings that no other explains, worst first. */
+export function leadingFindings(findings: Finding[]): Joined[] {
   const size = ({ departure }: Finding): number =>
     departure ? Math.abs(departure.now - departure.before) / Math.max(departure.now, departure.before, 1) : 1;
   const ranked = joinedAcrossCases(withoutCallees(findings.filter(({ status }) => status !== "note"))).sort(
@@ -108,7 +110,7 @@ export function causesOf(findings: Finding[]): Cause[] {
       size(b) - size(a) ||
       compareText(a.subject, b.subject),
   );
-  const causes: Finding[] = [];
+  const causes: Joined[] = [];
   for (const finding of ranked) {
     const explaining = causes.filter((cause) => explains(cause, finding));
     const covered = new Set(explaining.flatMap(({ cases = [] }) => cases));
@@ -117,7 +119,11 @@ export function causesOf(findings: Finding[]): Cause[] {
     const rest = finding.cases?.filter((name) => !covered.has(name));
     if (explaining.length === 0 || (!isWhole && rest?.length)) causes.push({ ...finding, cases: rest });
   }
-  return causes.map(({ status, check, subject, text, cases = [], session, spanId }) => ({
+  return causes;
+}
+
+export function causesOf(findings: Finding[]): Cause[] {
+  return leadingFindings(findings).map(({ status, check, subject, text, cases = [], session, spanId }) => ({
     status: status as CauseStatus,
     check,
     subject,

@@ -14,6 +14,7 @@ import {
 } from "./certain.ts";
 import { costFindings } from "./cost.ts";
 import { findingsOf, Locator } from "./departures.ts";
+import { type Explanation, explanationOf } from "./evidence.ts";
 import { type Finding, notJudged } from "./finding.ts";
 import { Gate, TEST_SHARES, type Verdict } from "./gate/gate.ts";
 import { settle } from "./gate/reruns.ts";
@@ -110,6 +111,11 @@ export class Comparison {
     const pairs = this.suites.flatMap((suite) => suite.pairs);
     const notes = [...this.weather().notes, ...this.notes];
     return resultOf(this.sides, pairs, [...this.findings(), ...more], notes);
+  }
+
+  /** The values and places behind the causes of `result()`. */
+  explanation(): Explanation {
+    return explanationOf(this.sides, this.findings());
   }
 
   /** What only a tolerance can fail. Of the cases that can fail, or else of the warn-only ones. */

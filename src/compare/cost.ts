@@ -59,6 +59,13 @@ export function costFindings(pairs: Pair[], { settings, pricing }: Sides): Findi
   const growth = fails && before > 0 ? ` (+${percent(now / before - 1)})` : "";
   const text = `${dollarsText(before)} before, ${dollarsText(now)} now${growth}`;
   return [
-    { check: "cost", status: fails ? "changed" : "note", subject: "cost", text, details: { ...dollars, tolerance } },
+    {
+      check: "cost",
+      status: fails ? "changed" : "note",
+      subject: "cost",
+      text,
+      details: { ...dollars, tolerance },
+      measure: () => ({ name: "cost of a run", unit: "dollars", figures: [before, now], cases: [] }),
+    },
   ];
 }

@@ -4,6 +4,7 @@ import { type Feature, PATH_END } from "./gate/features.ts";
 import type { KindName } from "./gate/kinds.ts";
 import type { Departure } from "./gate/table.ts";
 import { inWords, labelFor, partsOf, SERVER } from "./labels.ts";
+import type { MeasureUnit } from "./measurement.ts";
 import type { CheckName, Divergence } from "./result.ts";
 import type { Scope } from "./trial.ts";
 
@@ -50,6 +51,11 @@ const order: Wording = ({ name, agent, label = "", other = "" }, { before, now }
   return [`order in ${subjectOfScope(agent)}`, `${inWords(first)} ${verb} ${inWords(second)} ${inShare(sizes)}`];
 };
 
+function stepOf({ label = "", other = "" }: Feature): string {
+  if (label === PATH_END) return other === PATH_END ? "calls nothing" : `${inWords(other)} comes last`;
+  return `${inWords(label)} ${other === PATH_END ? "comes first" : `directly follows ${inWords(other)}`}`;
+}
+
 function tokens(subject: string, unit: string): Wording {
   return (_, { before, now }) => {
     const growth = before > 0 ? ` (+${percent(now / before - 1)})` : "";
@@ -90,15 +96,7 @@ const WORDINGS: Record<KindName, Wording> = {
   ],
   streak: calls,
   repeat: (_, sizes) => ["loops", perSession("repeated steps in a row", sizes)],
-  follows: ({ agent, label = "", other = "" }, sizes) => {
-    const step =
-      label === PATH_END
-        ? other === PATH_END
-          ? "calls nothing"
-          : `${inWords(other)} comes last`
-        : `${inWords(label)} ${other === PATH_END ? "comes first" : `directly follows ${inWords(other)}`}`;
-    return [`order in ${subjectOfScope(agent)}`, `${step} ${inShare(sizes)}`];
-  },
+  follows: (feature, sizes) => [`order in ${subjectOfScope(feature.agent)}`, `${stepOf(feature)} ${inShare(sizes)}`],
   handoff: (feature, sizes) => [
     own(feature),
     `takes over from ${subjectOfScope(feature.agent)}${sizes.inferred ? " (inferred)" : ""} ${inShare(sizes)}`,
@@ -114,6 +112,49 @@ const WORDINGS: Record<KindName, Wording> = {
   meanPrompt: tokens("input tokens", "a model call"),
   cache: (_, { before, now }) => ["cache hits", `${percent(before)} of input tokens before, ${percent(now)} now`],
 };
+
+/** The title of a plot's axis. It stands under the departure's own words, so it need not repeat their names. */
+const AXES: Record<KindName, [name: string, unit: MeasureUnit]> = {
+  use: ["sessions that call it", "flag"],
+  unsourced: ["calls with this argument unsourced", "count"],
+  anyUnsourced: ["unsourced arguments of all tools", "count"],
+  traced: ["sessions that could be traced", "flag"],
+  unrecovered: ["sessions in which its last call fails", "flag"],
+  crash: ["sessions that fail outside any call", "flag"],
+  stop: ["responses that stop for this reason", "count"],
+  failed: ["failed calls in a session", "count"],
+  interrupted: ["interrupted calls in a session", "count"],
+  unanswered: ["calls asked for without a span", "count"],
+  otherName: ["sessions with a record of this name", "flag"],
+  score: ["score of a session", "number"],
+  link: ["sessions in which this agent calls it", "flag"],
+  argument: ["sessions with this value", "flag"],
+  calls: ["calls in a session", "count"],
+  attempts: ["calls in a session, without retries", "count"],
+  order: ["sessions with this order", "flag"],
+  lastOrder: ["sessions with this order", "flag"],
+  exchange: ["exchange of its first call", "count"],
+  streak: ["repeated calls in a row", "count"],
+  repeat: ["repeated steps in a row", "count"],
+  follows: ["sessions with this step", "flag"],
+  handoff: ["sessions with this handoff", "flag"],
+  depth: ["levels of nesting in a session", "count"],
+  turns: ["model calls in a session", "count"],
+  actions: ["tool and agent calls in a session", "count"],
+  unmeasured: ["model calls that record no usage", "count"],
+  firstPrompt: ["input tokens of the first prompt", "count"],
+  input: ["input tokens of a session", "count"],
+  output: ["output tokens of a session", "count"],
+  total: ["tokens of a session", "count"],
+  meanPrompt: ["input tokens per model call", "count"],
+  cache: ["input tokens read from the cache", "share"],
+};
+
+/** An order is always worded as the one that became more common. Where that is the feature's 0, the axis is `reversed`. */
+export function axisOf({ feature, before, now }: Departure): { name: string; unit: MeasureUnit; reversed: boolean } {
+  const [name, unit] = AXES[feature.name];
+  return { name, unit, reversed: WORDINGS[feature.name] === order && now <= before };
+}
 
 /** Whether a departure is of a handoff that no span states, on the side that has more of it. */
 export function isInferred({ feature, direction, pairs }: Departure): boolean {

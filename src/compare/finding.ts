@@ -1,4 +1,5 @@
 import type { Departure } from "./gate/table.ts";
+import type { Measurement, Place } from "./measurement.ts";
 import type { CauseStatus, CheckDetails, CheckName, Divergence } from "./result.ts";
 
 type KeyOf<Each> = Each extends unknown ? keyof Each : never;
@@ -28,6 +29,9 @@ export interface Finding {
   divergence?: Divergence;
   session?: string;
   spanId?: string;
+  /** For a finding without a departure: its values, and where it shows. Only a report's page asks for them. */
+  measure?(): Measurement;
+  locate?(): Place;
   /** Lists are joined with those of the check's other findings. */
   details?: Details;
 }

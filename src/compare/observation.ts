@@ -54,6 +54,8 @@ export interface ObserverOptions {
   countsTypes: boolean;
   /** `false` leaves out where arguments came from. */
   lineage?: boolean;
+  /** Whether measures keep the id of their session, so that a page can link to it. */
+  namesSessions?: boolean;
 }
 
 /** What was seen in some of a run's sessions. */
@@ -68,9 +70,11 @@ export class Observer {
   private readonly seen: PartialObservation;
   private readonly cases = new Map<string | undefined, CaseCollector>();
   private readonly lineage: boolean;
+  private readonly namesSessions: boolean;
   private readonly toolArguments: Map<string, string[]>;
 
-  constructor({ name, toolArguments, countsTypes, lineage = true }: ObserverOptions) {
+  constructor({ name, toolArguments, countsTypes, lineage = true, namesSessions = false }: ObserverOptions) {
+    this.namesSessions = namesSessions;
     this.lineage = lineage;
     this.seen = { ...emptyObservation(name), calls: 0, types: countsTypes ? new TypeCounts() : undefined };
     this.toolArguments = new Map(Object.entries(toolArguments));
@@ -94,6 +98,7 @@ export class Observer {
         seen.unrecorded.add(what);
       if (caseId === undefined && sessionId <= (seen.caseless ?? sessionId)) seen.caseless = sessionId;
       const trial = trialOf(session, this.digestsOf(calls), this.lineage ? sourcesOf(session) : {});
+      if (this.namesSessions) trial.measures.session = sessionId;
       ensure(this.cases, caseId, () => new CaseCollector()).addTrial(trial, session);
     }
   }

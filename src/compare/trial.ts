@@ -70,6 +70,8 @@ export interface Measures {
   first?: number;
   retried?: number;
   score?: number;
+  /** Only in a candidate that a page shows, and never in a baseline. */
+  session?: string;
 }
 
 interface Place {

@@ -140,13 +140,14 @@ export function findShifts(pairs: Pair[], rate: number, limits: Limits): Departu
   return permutationTestOf(pairs, limits)
     .shifts(Math.max(SUSPICIOUS, rate), rate, isLarge)
     .map(({ key: feature, direction, p }) => {
-      const { before, now, moved } = effectFor(feature);
+      const { before, now, moved, pairs: over } = effectFor(feature);
       return {
         feature,
         direction,
         status: p <= rate ? "changed" : "unconfirmed",
         test: "shift",
         pairs: moved.get(direction) ?? [],
+        over,
         before,
         now,
       };

@@ -83,7 +83,10 @@ export interface Departure {
   status: "changed" | "unconfirmed";
   /** What found it. */
   test: "exact" | "habit" | "shift";
+  /** The cases that show it. */
   pairs: Pair[];
+  /** The cases that `before` and `now` are taken over, where those are more. */
+  over?: Pair[];
   before: number;
   now: number;
 }

@@ -1,12 +1,13 @@
 /** Holds a case to the ranges of a baseline of version 1. Whatever leaves them is a change. */
 import { figure, quoted } from "../../base/text.ts";
 import { LINK_VERBS, linkKey } from "../../behaviour/topology.ts";
-import type { CaseRecord, Examples } from "../case-record.ts";
+import type { CaseRecord, Examples, TrialGroup } from "../case-record.ts";
 import { coverageCheckOf, subjectOf } from "../describe.ts";
 import { type Finding, notJudged } from "../finding.ts";
 import type { RowMaker } from "../gate/features.ts";
 import { allowedDirection } from "../gate/limits.ts";
-import { inWords, labelFor, partsOf } from "../labels.ts";
+import { inWords, labelFor, partsOf, withoutArguments } from "../labels.ts";
+import type { KeptRange, Measurement, Place } from "../measurement.ts";
 import type { Settings } from "../options.ts";
 import type { CheckName } from "../result.ts";
 import { type Totals, totalsOf } from "../totals.ts";
@@ -16,6 +17,14 @@ import type { CaseRanges, Range } from "./schema.ts";
 /** In version 1, something is a rule if it held in all runs, or in this many. */
 const ENOUGH_RUNS = 10;
 
+/** A count of the candidate, and the range that it was held to. `label` is that of the calls that it counts. */
+interface Held {
+  name: string;
+  value: number;
+  range: KeptRange;
+  label?: string;
+}
+
 /** `direction` is that in which calls changed, which some modes allow. */
 type Report = (
   check: CheckName,
@@ -23,12 +32,19 @@ type Report = (
   text: string,
   direction?: number,
   details?: Finding["details"],
+  held?: Held,
 ) => void;
 
 function holdCounts(ranges: CaseRanges, totals: Totals, settings: Settings, report: Report): void {
   const { min, max } = ranges.sessions;
   // Counts are for a whole run, or for one session where the runs differ in their number of sessions.
   const scale = (min === max ? min : 1) / totals.sessions;
+  const heldTo = (range: Range | undefined, name: string, value: number, label?: string, isFault = false): Held => {
+    const [least, most] = range?.allowed ?? [0, 0];
+    // A range is of the runs in which its count is not 0.
+    const lowest = range?.runs === ranges.runs ? range.min : 0;
+    return { name, value, label, range: { min: lowest, max: range?.max ?? 0, allowed: [isFault ? 0 : least, most] } };
+  };
   const hold = (
     check: CheckName,
     subject: string,
@@ -36,23 +52,32 @@ function holdCounts(ranges: CaseRanges, totals: Totals, settings: Settings, repo
     range: Range | undefined,
     count: number,
     isFault = false,
+    label?: string,
   ): void => {
     const [value, [least, most] = [0, 0]] = [Math.round(count * 1e4) / 1e4, range?.allowed];
     if (value <= most && (value >= least || isFault)) return;
     const text = `${figure(value)} ${what}, where ${least < most && !isFault ? `${figure(least)} to ` : ""}${figure(most)} pass`;
-    report(check, subject, text, isFault ? 0 : Math.sign(value - most));
+    report(
+      check,
+      subject,
+      text,
+      isFault ? 0 : Math.sign(value - most),
+      undefined,
+      heldTo(range, what, value, label, isFault),
+    );
   };
   for (const label of new Set([...Object.keys(ranges.calls), ...totals.calls.keys()])) {
     const [range, calls = 0, failed = 0] = [ranges.calls[label], totals.calls.get(label), totals.failed.get(label)];
     const [subject, succeeded, { name }] = [subjectOf(label), ranges.succeeded[label], partsOf(label)];
-    if (!range) report(coverageCheckOf(label), subject, "is new", 1, { extra: [name] });
-    else if (calls > 0) hold("node_distribution", subject, "calls", range, calls * scale);
+    const held = heldTo(range, "calls", calls * scale, label);
+    if (!range) report(coverageCheckOf(label), subject, "is new", 1, { extra: [name] }, held);
+    else if (calls > 0) hold("node_distribution", subject, "calls", range, calls * scale, false, label);
     else if (range.runs === ranges.runs)
-      report(coverageCheckOf(label), subject, "no longer runs", -1, { missing: [name] });
-    hold("failures", subject, "failed calls", ranges.failed[label], failed * scale, true);
+      report(coverageCheckOf(label), subject, "no longer runs", -1, { missing: [name] }, held);
+    hold("failures", subject, "failed calls", ranges.failed[label], failed * scale, true, label);
     if (!succeeded) continue;
     if ((calls - failed) * scale > (range?.min ?? 0))
-      hold("node_distribution", subject, "successful calls", succeeded, (calls - failed) * scale, true);
+      hold("node_distribution", subject, "successful calls", succeeded, (calls - failed) * scale, true, label);
     const recovered = succeeded.runs === range?.runs && succeeded.runs >= Math.min(ranges.runs, ENOUGH_RUNS);
     if (recovered && failed > 0 && failed === calls)
       report("failures", subject, "every call failed, although at least one succeeded in each reference");
@@ -70,8 +95,18 @@ function holdCounts(ranges: CaseRanges, totals: Totals, settings: Settings, repo
     ["tokens", ranges.tokens, totals.tokens * scale],
     ["tokens of a model call", ranges.tokensPerCall, totals.tokens / (totals.turns - totals.unmeasured)],
   ] as const) {
-    if (range && tokens > range.max * (1 + Math.max(settings.tokenTolerance, 1 - range.min / range.max)))
-      report("token_usage", subject, `at most ${figure(range.max)} before, ${figure(Math.round(tokens))} now`);
+    if (!range) continue;
+    const most = range.max * (1 + Math.max(settings.tokenTolerance, 1 - range.min / range.max));
+    const held: Held = { name: subject, value: tokens, range: { min: range.min, max: range.max, allowed: [0, most] } };
+    if (tokens > most)
+      report(
+        "token_usage",
+        subject,
+        `at most ${figure(range.max)} before, ${figure(Math.round(tokens))} now`,
+        undefined,
+        undefined,
+        held,
+      );
   }
 }
 
@@ -99,6 +134,26 @@ function holdLinks(ranges: CaseRanges, totals: Totals, maker: RowMaker, report: 
   }
 }
 
+/** The last call of a label in some sessions, or its first failed one. Without such a call, the first session. */
+function placeIn(groups: TrialGroup[], examples: Examples, check: CheckName, label: string | undefined): Place {
+  const places = groups.flatMap((group) => {
+    const example = examples.get(group);
+    if (!example) return [];
+    const calls = [...example.routes.values()].flatMap(({ stages }) => stages.flat());
+    const spanId =
+      check === "failures"
+        ? example.faults.get(label ?? "")
+        : calls.findLast((call) => withoutArguments(call.label) === label)?.spanId;
+    return { session: (groups.length === 1 && group.sessions[0]?.session) || example.session, spanId, example };
+  });
+  const { session, spanId, example } = places.find((place) => place.spanId !== undefined) ?? places[0] ?? {};
+  return spanId === undefined ? { session } : { session: example?.session, spanId };
+}
+
+function measurementOf({ name, value, range }: Held, caseName: string | undefined): Measurement {
+  return { name, unit: "count", cases: [{ case: caseName, reference: [], candidate: [value], range }] };
+}
+
 export function judgeByRanges(
   ranges: CaseRanges,
   record: CaseRecord,
@@ -107,30 +162,34 @@ export function judgeByRanges(
   settings: Settings,
 ): Finding[] {
   const findings = new Map<string, Finding>();
-  const report: Report = (check, subject, text, direction, details) => {
-    const derived =
-      check === "delegation_topology" ||
-      check === "trajectory" ||
-      (check === "node_distribution" && subject.startsWith("model "));
-    if (direction === undefined || direction !== allowedDirection(settings.mode))
-      findings.set(`${check} ${subject} ${text}`, {
-        check,
-        status: "changed",
-        subject,
-        text,
-        cases: [record.case],
-        details,
-        derived,
-      });
-  };
+  const reportOn =
+    (groups: TrialGroup[]): Report =>
+    (check, subject, text, direction, details, held) => {
+      const derived =
+        check === "delegation_topology" ||
+        check === "trajectory" ||
+        (check === "node_distribution" && subject.startsWith("model "));
+      if (direction === undefined || direction !== allowedDirection(settings.mode))
+        findings.set(`${check} ${subject} ${text}`, {
+          check,
+          status: "changed",
+          subject,
+          text,
+          cases: [record.case],
+          details,
+          derived,
+          measure: held && (() => measurementOf(held, record.case)),
+          locate: () => placeIn(groups, examples, check, held?.label),
+        });
+    };
   const units =
     ranges.case === undefined
       ? [record.behaviours]
       : record.behaviours.flatMap((group) => group.sessions.map((each) => [{ ...group, sessions: [each] }]));
   for (const behaviours of units) {
     const totals = totalsOf([{ ...record, behaviours }], (label) => maker.labelOf(label));
-    holdCounts(ranges, totals, settings, report);
-    holdLinks(ranges, totals, maker, report);
+    holdCounts(ranges, totals, settings, reportOn(behaviours));
+    holdLinks(ranges, totals, maker, reportOn(behaviours));
   }
   for (const label of record.behaviours.flatMap(({ unanswered = {} }) => Object.keys(unanswered)))
     if (!ranges.calls[label])
@@ -142,6 +201,6 @@ export function judgeByRanges(
     ([, setting, model]) => setting === "embedding model" && !ranges.processingModels.includes(model),
   );
   if (swapped && ranges.processingModels.length > 0)
-    report("model_coverage", "embedding model", `${quoted(swapped[2])} is new`);
+    reportOn(record.behaviours)("model_coverage", "embedding model", `${quoted(swapped[2])} is new`);
   return [...findings.values(), ...(settings.mode === "learned" ? brokenHabits(ranges, record, examples, maker) : [])];
 }
