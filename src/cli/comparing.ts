@@ -88,10 +88,13 @@ export function baselineOptions(): Option[] {
     scoreKeyOption(),
     toolArgumentOption(),
     new Option("--no-lineage", "do not look for ids that the model made up, which saves time"),
-    new Option("--optional-tool <name>", "a tool whose use may change without failing the gate (repeatable)").argParser(repeatable),
-    new Option("--warn-only <case>", "a case whose changes are listed, but do not fail the gate (repeatable)").argParser(
+    new Option("--optional-tool <name>", "a tool whose use may change without failing the gate (repeatable)").argParser(
       repeatable,
     ),
+    new Option(
+      "--warn-only <case>",
+      "a case whose changes are listed, but do not fail the gate (repeatable)",
+    ).argParser(repeatable),
   ];
 }
 

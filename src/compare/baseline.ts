@@ -60,7 +60,9 @@ export function argumentsOf({ toolArguments = {} }: Baseline, asked: ToolArgumen
 
 export function assertSessions(baseline: Baseline, need: string): asserts baseline is SessionBaseline {
   if (baseline.baselineVersion === 1)
-    throw new InputError(`a baseline of version 1 holds only ranges of counts, and ${need} needs sessions; save it again from runs`);
+    throw new InputError(
+      `a baseline of version 1 holds only ranges of counts, and ${need} needs sessions; save it again from runs`,
+    );
 }
 
 /** A graph of `norm` serves as the only reference, where each check can say what it lacks. */

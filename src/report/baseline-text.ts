@@ -26,7 +26,9 @@ function sight({ steady, tried, sessions, newToolIn, tokenGrowth }: Sensitivity)
   const newTool =
     sessions === 1 ? "a new tool" : `a new tool in ${figure(newToolIn ?? 0)} of ${counted(sessions, "session")}`;
   return [
-    newToolIn === undefined ? "not even a new or missing tool, because one more run cannot tell that from chance" : newTool,
+    newToolIn === undefined
+      ? "not even a new or missing tool, because one more run cannot tell that from chance"
+      : newTool,
     ...(tokenGrowth === undefined ? [] : [`input tokens that grow by about ${figure(Math.round(tokenGrowth * 100))}%`]),
     tried < ENOUGH_FOR_RERUNS
       ? `smaller changes are at most unconfirmed, and otel-kg test needs ${ENOUGH_FOR_RERUNS} runs here to settle most of them`

@@ -29,7 +29,12 @@ export function addTest(program: Command): void {
     .description("run a command, compare it with a baseline, and run unconfirmed cases again")
     .argument("<baseline>", "a file from otel-kg baseline")
     .argument("<command...>", "the program and its arguments, after --")
-    .option("--max-reruns <count>", "how many times a case may be run again when its change could be chance", wholeNumber(0), DEFAULT_RERUNS)
+    .option(
+      "--max-reruns <count>",
+      "how many times a case may be run again when its change could be chance",
+      wholeNumber(0),
+      DEFAULT_RERUNS,
+    )
     .addOption(recordingsOption())
     .addOption(formatOption())
     .action(run);

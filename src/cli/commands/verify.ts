@@ -37,7 +37,12 @@ export function addVerify(program: Command): void {
     .description("say what ran, and check the graph's structure and shapes")
     .argument("<file...>", FILES_HELP)
     .addOption(formatOption())
-    .addOption(choice("--engine <engine>", "the SHACL engine; both give the same findings, and standard is much slower", ["screen", "standard"]))
+    .addOption(
+      choice("--engine <engine>", "the SHACL engine; both give the same findings, and standard is much slower", [
+        "screen",
+        "standard",
+      ]),
+    )
     .addOption(shardOption())
     .addOption(threadsOption())
     .action(run);

@@ -81,7 +81,9 @@ export async function readQuery(
 ): Promise<void> {
   const file = `clickhouse:${query.table}`;
   if (shard && onInvalid)
-    throw new OptionsError("--skip-invalid cannot be used on a shard of a query, because the shards could not add up their counts of unreadable rows");
+    throw new OptionsError(
+      "--skip-invalid cannot be used on a shard of a query, because the shards could not add up their counts of unreadable rows",
+    );
   let rows = 0;
   let stated: unknown;
   let trouble: string | undefined;

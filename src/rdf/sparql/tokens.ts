@@ -37,7 +37,10 @@ function spelling(text: string, line: number, prefixes: ReadonlyMap<string, stri
   if (prefix === undefined || prefix === "_") return text;
   const namespace = prefixes.get(prefix);
   if (namespace === undefined)
-    throw new QueryProblem(`the prefix "${prefix}:" is not declared; the file's @prefix lines do not apply inside a query, so add PREFIX or sh:prefixes`, line);
+    throw new QueryProblem(
+      `the prefix "${prefix}:" is not declared; the file's @prefix lines do not apply inside a query, so add PREFIX or sh:prefixes`,
+      line,
+    );
   return `<${namespace}${local.replace(/\\(.)/g, "$1")}>`;
 }
 
