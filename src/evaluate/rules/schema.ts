@@ -1,7 +1,5 @@
-import { closest } from "fastest-levenshtein";
 import * as z from "zod";
-import { describeIssue } from "../../base/check.ts";
-import { quoted } from "../../base/text.ts";
+import { describeIssue, parse, pathOfIssue } from "../../base/check.ts";
 import { STOP_REASONS, type StopReason } from "../../behaviour/turns.ts";
 
 export type Names = readonly string[];
@@ -61,26 +59,9 @@ function isPattern(source: string): boolean {
   }
 }
 
-/** Keys are compared without their case and punctuation, a leading "max", or the section that they stand in. */
-function nearest(key: string, valid: string[]): string | undefined {
-  const bare = (text: string): string => text.toLowerCase().replace(/^limits\.|^max|[\s_-]/g, "");
-  return valid.find((each) => bare(each) === closest(bare(key), valid.map(bare)));
-}
-
-const LIMIT_KEYS = ["repeats", "turns", "toolCalls", "tokens", "cost", "seconds", "failures"].map(
-  (key) => `limits.${key}`,
-);
-
-function strict<Shape extends z.ZodRawShape>(shape: Shape, inner: string[] = []): z.ZodType {
-  const error = (issue: z.core.$ZodRawIssue): string | undefined => {
-    const key = issue.code === "unrecognized_keys" ? issue.keys[0] : undefined;
-    return key === undefined
-      ? undefined
-      : `unknown key ${quoted(key)}; the nearest valid one is "${nearest(key, [...Object.keys(shape), ...inner])}"`;
-  };
-  return z.strictObject(Object.fromEntries(Object.entries(shape).map(([key, type]) => [key, z.optional(type)])), {
-    error,
-  });
+/** An object in which every key is optional, and no other is allowed. */
+function strict(shape: z.ZodRawShape): z.ZodObject {
+  return z.strictObject(shape).partial();
 }
 
 /** Also the source of `schemas/rules.schema.json`. */
@@ -145,28 +126,20 @@ export function rulesSchema(): z.ZodType<Rules> {
       ignoreCase: z.boolean(),
     }),
   };
-  return strict(
-    {
-      $schema: z.string(),
-      caseKey: name.describe("The attribute that names a session's case."),
-      ...session,
-      cases: z
-        .record(name, strict(session, LIMIT_KEYS))
-        .describe("Further rules by case. Each case must run, and each session must be of one of them."),
-    },
-    LIMIT_KEYS,
-  ).meta({ title: "otel-kg rules", description: "What each session of an agent must keep to." }) as z.ZodType<Rules>;
+  return strict({
+    $schema: z.string(),
+    caseKey: name.describe("The attribute that names a session's case."),
+    ...session,
+    cases: z
+      .record(name, strict(session))
+      .describe("Further rules by case. Each case must run, and each session must be of one of them."),
+  }).meta({ title: "otel-kg rules", description: "What each session of an agent must keep to." }) as z.ZodType<Rules>;
 }
 
 /** The rules, or the first thing that is wrong with them and the path to it. */
 export function parseRules(
   value: unknown,
 ): { rules: Rules; problem?: undefined } | { problem: string; path: PropertyKey[] } {
-  const { data, error } = rulesSchema().safeParse(value);
-  if (!error) return { rules: data };
-  const issue = error.issues[0] as z.core.$ZodIssue;
-  return {
-    problem: describeIssue(issue),
-    path: [...issue.path, ...(issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [])],
-  };
+  const { data, error } = parse(rulesSchema(), value);
+  return error ? { problem: describeIssue(error.issues[0]), path: pathOfIssue(error.issues[0]) } : { rules: data };
 }
