@@ -41,7 +41,13 @@ async function run(files: string[], flags: Flags, command: Command): Promise<voi
   const comparison = against.length > 0 ? await readReference(against, { ...flags, strict: false }) : undefined;
   const observer =
     comparison &&
-    new Observer({ name: labelOfFiles(files), toolArguments: comparison.toolArguments, countsTypes: false });
+    new Observer({
+      name: labelOfFiles(files),
+      toolArguments: comparison.toolArguments,
+      countsTypes: false,
+      lineage: comparison.flags.lineage,
+      namesSessions: true,
+    });
   const [pool, hasContent] = [new SessionPool(), flags.content === "full"];
   const pricing = new Pricing(flags.prices);
   const see = (part: Part, report: VerifyReport): void => {
@@ -63,10 +69,11 @@ async function run(files: string[], flags: Flags, command: Command): Promise<voi
   const verification = await readWith(files, comparison?.flags ?? flags, (origins, options) =>
     verifyInput(origins, { ...options, content, lineage: true, prices: flags.prices }, { shapes, strict }, see),
   );
-  const result =
+  const compared =
     comparison &&
     observer &&
-    new Comparison(joinObservations([observer.finish()]), comparison.reference, comparison.settings).result();
+    new Comparison(joinObservations([observer.finish()]), comparison.reference, comparison.settings);
+  const result = compared?.result();
   // A page gets passed around, so it names files without their folders.
   const short = (paths: string[]): string => labelOfFiles(paths.map((path) => basename(path)));
   const html = pageHtml({
@@ -74,7 +81,7 @@ async function run(files: string[], flags: Flags, command: Command): Promise<voi
     hasContent,
     verification,
     pool,
-    diff: result && { result, against: short(against) },
+    diff: compared && result && { result, explanation: compared.explanation(), against: short(against) },
   });
   await (output === "-" ? print([html]) : replaceFile(output, [html]));
   const sheets = [verifySheet(verification), ...(result ? [diffSheet(result, "", "")] : [])];
