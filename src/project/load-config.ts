@@ -1,6 +1,6 @@
 import { dirname, resolve } from "node:path";
 import * as z from "zod";
-import { checkOptions, describeIssue } from "../base/check.ts";
+import { checkOptions, describeIssue, parse, pathOfIssue } from "../base/check.ts";
 import { InputError, OptionsError } from "../base/errors.ts";
 import { type FileName, fileNameSchema, openSource } from "../base/source.ts";
 import { readYaml } from "../base/yaml.ts";
@@ -29,12 +29,8 @@ export async function loadConfig(name: FileName | undefined = findConfig()): Pro
   const refuse = (problem: string, path: PropertyKey[]): InputError =>
     new InputError(`not a valid project file: ${problem}`, { file: source.file, line: lineOf(path) });
   const entries = z.array(either("module", moduleSchema, dataHandlerSchema)).optional();
-  const { data, error } = configSchema.extend({ handlers: entries }).safeParse(value ?? {});
-  if (error) {
-    const [issue] = error.issues;
-    const unknownKeys = issue?.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [];
-    throw refuse(describeIssue(issue), [...(issue?.path ?? []), ...unknownKeys]);
-  }
+  const { data, error } = parse(configSchema.extend({ handlers: entries }), value ?? {});
+  if (error) throw refuse(describeIssue(error.issues[0]), pathOfIssue(error.issues[0]));
   const { $schema: _, handlers: given, shapes, ontology, rules, ...settings } = data;
   const pathOf = (relative: string): string => resolve(dirname(source.file), relative);
   const handlers: Handler[] = [];

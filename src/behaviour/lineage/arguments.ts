@@ -30,7 +30,8 @@ function parsePython(text: string): unknown {
   );
 }
 
-function parsed(text: string): unknown {
+/** The object, list or text that a text holds as JSON, or as Python prints it. */
+export function parseData(text: string): unknown {
   return parseIfJson(text) ?? parsePython(text);
 }
 
@@ -44,7 +45,7 @@ function collect(value: unknown, path: string, name: string, all: Argument[]): v
       collect(item, below(isName ? key : MASK), isName ? key : name, all);
     }
   } else if (typeof value === "string" || typeof value === "number") {
-    const inner = typeof value === "string" ? parsed(value) : undefined;
+    const inner = typeof value === "string" ? parseData(value) : undefined;
     if (typeof inner === "object") collect(inner, path, name, all);
     else {
       const text = String(value).trim();
@@ -56,7 +57,7 @@ function collect(value: unknown, path: string, name: string, all: Argument[]): v
 
 /** `isRead` is false for text that has a structure which cannot be parsed. It is then one value. */
 export function argumentsIn(text: string): { all: Argument[]; isRead: boolean } {
-  const [all, value]: [Argument[], unknown] = [[], parsed(text)];
+  const [all, value]: [Argument[], unknown] = [[], parseData(text)];
   collect(value ?? text, "", "", all);
   return { all, isRead: value !== undefined || !/^\s*[[{(]/.test(text) };
 }

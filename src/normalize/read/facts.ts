@@ -1,10 +1,10 @@
+import { hasHiddenText } from "../../base/hidden-text.ts";
 import type { Prompt } from "../../behaviour/lineage/prompt.ts";
 import type { Span } from "../../spans/span.ts";
 import { type Fields, PLAIN_FIELDS } from "../handlers/fields.ts";
 import { type RecordKind, UNNAMED_AGENT } from "../handlers/handler.ts";
 import { isWrapperName } from "../handlers/index.ts";
 import { isFailedResult } from "./failed-result.ts";
-import { hasHiddenText } from "./hidden-text.ts";
 import type { HistoryReader } from "./histories.ts";
 import { type Outcome, readOutcome } from "./outcome.ts";
 import { argumentDigests, readConversation, readData, type Text, type ToolRequest, toText } from "./payload.ts";

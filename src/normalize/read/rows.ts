@@ -1,7 +1,7 @@
 /** The rows of the handler table in one form, whether they are data or code, ours or a caller's. */
 
 import * as z from "zod";
-import { checkOptions } from "../../base/check.ts";
+import { checkOptions, parse } from "../../base/check.ts";
 import { causeOf, InputError } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
 import type { Attributes } from "../../spans/row.ts";
@@ -56,7 +56,7 @@ const codeHandlerSchema = z.object({
 export function either<A, B>(key: string, withKey: z.ZodType<A>, without: z.ZodType<B>): z.ZodType<A | B> {
   return z.custom<A | B>().superRefine((given, context) => {
     const schema = Object(given)[key] === undefined ? without : withKey;
-    for (const issue of schema.safeParse(given).error?.issues ?? []) context.addIssue({ ...issue });
+    for (const issue of parse(schema, given).error?.issues ?? []) context.addIssue({ ...issue });
   });
 }
 
