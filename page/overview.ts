@@ -47,7 +47,9 @@ export function header({ title, totals, omissions, verification, diff, holdsText
     html(
       "dl",
       { class: "totals" },
-      totals.map(([label, value]) => html("div", {}, html("dt", {}, label), html("dd", {}, value))),
+      totals.map(([label, value, target]) =>
+        html("div", {}, html("dt", {}, label), html("dd", {}, linkTo(target, value))),
+      ),
     ),
     omissions.length > 0 && html("p", { class: "notice" }, omissions.join(" ")),
   );
@@ -59,8 +61,15 @@ export function findings({ entries }: PageVerdict): Child {
 
 export function changes(diff: PageData["diff"]): Child {
   if (!diff) return undefined;
-  const column = (title: string, kind: string, texts: string[]): Child =>
-    texts.length > 0 && html("div", {}, html("h3", { class: kind }, title), itemList(texts.map((text) => ({ text }))));
+  const column = (title: string, kind: string, items: PageEntry["items"], note?: string): Child =>
+    items.length > 0 &&
+    html(
+      "div",
+      {},
+      html("h3", { class: kind }, title),
+      itemList(items),
+      note && items.some(({ target }) => target) && html("small", {}, note),
+    );
   return section(
     "changes",
     `Against ${diff.against}`,
@@ -70,7 +79,7 @@ export function changes(diff: PageData["diff"]): Child {
       "div",
       { class: "columns" },
       column("Added", "added", diff.added),
-      column("Dropped", "removed", diff.dropped),
+      column("Dropped", "removed", diff.dropped, "A link opens the place where the dropped call was due."),
       diff.entries.length > 0 && html("div", {}, html("h3", {}, "Changed"), diff.entries.map(entryView)),
     ),
   );

@@ -20,8 +20,12 @@ function callRow(session: PageSession, at: number, extent: number): HTMLElement 
   const label = html(
     "span",
     { class: "label" },
-    html("span", { class: "kind" }, kind === "processing" ? "proc" : kind),
-    html("span", { class: "name", title: name }, name),
+    html(
+      "span",
+      { class: "called" },
+      html("span", { class: "kind" }, kind === "processing" ? "proc" : kind),
+      html("span", { class: "name" }, name),
+    ),
     status && html("span", { class: `tag ${status === "failed" ? "failed" : "warning"}` }, status),
     links
       .filter(({ handoff }) => handoff)
@@ -52,8 +56,23 @@ function callRow(session: PageSession, at: number, extent: number): HTMLElement 
   );
 }
 
+/** In the timeline of `session`, which must be the one that is shown. */
+export function rowOf({ calls }: PageSession, call: PageCall | undefined): HTMLElement | null {
+  return call ? document.getElementById(`row-${calls.indexOf(call)}`) : null;
+}
+
+/** Scrolls to a row unless it is in view. */
+export function revealRow(row: HTMLElement | null): void {
+  if (!row) return;
+  // The blocks around it have only a guessed height until they are laid out, which would push the row away again.
+  const block = row.parentElement;
+  for (const each of [block?.previousElementSibling, block, block?.nextElementSibling]) each?.classList.remove("block");
+  const { top, bottom } = row.getBoundingClientRect();
+  if (top < 0 || bottom > innerHeight) row.scrollIntoView({ block: "center" });
+}
+
 export function timeline(session: PageSession): HTMLElement[] {
-  const { name, start, calls, callCount } = session;
+  const { name, recordedId, start, calls, callCount } = session;
   const extent = calls.reduce((end, call) => Math.max(end, call.start + call.duration), 0) || 1;
   const rows = calls.map((_, at) => callRow(session, at, extent));
   const blocks = Array.from({ length: Math.ceil(rows.length / BLOCK) }, (_, at) =>
@@ -62,11 +81,11 @@ export function timeline(session: PageSession): HTMLElement[] {
   const ticks =
     start === undefined ? ["first", "last"] : [0, 0.5, 1].map((share) => (share ? lasting(extent * share) : "0"));
   return [
-    html("h3", {}, name),
+    html("h3", {}, name, recordedId && html("span", { class: "quiet recorded" }, ` recorded as ${recordedId}`)),
     html(
       "p",
       { class: "quiet" },
-      sessionFacts(session),
+      sessionFacts(session, (target, text) => html("a", { href: addressOf(target), class: "failed" }, text)),
       ` · ${start === undefined ? "from a step trace: the times are made up, and show only the order" : utc(start)}`,
       session.cost && ` · cost ${session.cost}`,
       (session.kept ?? []).map(([key, value]) => ` · ${key}: ${value}`),

@@ -1,4 +1,5 @@
 import type { PageTopology } from "../src/report/html/data.ts";
+import { addressOf } from "./address.ts";
 import { type Child, html, section, svg } from "./dom.ts";
 
 /** A curve through the points, level at each, so that a link runs through its label. */
@@ -28,8 +29,9 @@ function edgeView({ title, handoff, change, points }: PageTopology["edges"][numb
 function nodeView({
   kind,
   name,
-  label,
+  lines,
   note,
+  target,
   failed,
   change,
   x,
@@ -37,19 +39,22 @@ function nodeView({
   width,
   height,
 }: PageTopology["nodes"][number]): SVGElement {
+  const top = y - height / 2;
+  // Only the boxes that need attention are stops for Tab.
+  const link = target && { href: addressOf(target), tabindex: failed || change ? undefined : -1 };
   return svg(
-    "g",
-    { class: `node ${kind} ${change ?? ""}` },
+    link ? "a" : "g",
+    { class: `node ${kind} ${change ?? ""}`, ...link },
     svg("title", {}, `${name}: ${note}`),
     svg("rect", {
       x: x - width / 2,
-      y: y - height / 2,
+      y: top,
       width,
       height,
       rx: kind === "agent" ? 4 : kind === "tool" ? 22 : 12,
     }),
-    svg("text", { x, y: y - 3 }, label),
-    svg("text", { x, y: y + 13, class: `note ${failed ? "failed" : ""}` }, note),
+    lines.map((line, at) => svg("text", { x, y: top + 19 + 16 * at }, line)),
+    svg("text", { x, y: top + height - 9, class: `note ${failed ? "failed" : ""}` }, note),
   );
 }
 
@@ -73,7 +78,7 @@ export function topology({ width, height, nodes, edges }: PageTopology): Child {
     {
       viewBox: `0 0 ${width} ${height}`,
       width,
-      role: "img",
+      role: "group",
       "aria-label": edges.map(({ title, label }) => `${title}, ${label}`).join(". ") || "No links",
     },
     arrow,
@@ -83,13 +88,9 @@ export function topology({ width, height, nodes, edges }: PageTopology): Child {
   );
   // It shrinks only while its text stays readable, and then scrolls.
   picture.style.minWidth = `${width * 0.8}px`;
-  return (
-    nodes.length > 0 &&
-    section(
-      "topology",
-      "Topology",
-      html("div", { class: "picture", tabindex: 0, role: "group", "aria-label": "Topology" }, picture),
-      width > 420 && html("p", { class: "quiet narrow" }, "Scroll sideways for the rest."),
-    )
-  );
+  const frame = html("div", { class: "picture", tabindex: 0, role: "group", "aria-label": "Topology" }, picture);
+  // It is shown by the style alone, so that it cannot appear late and move a call that was brought into view.
+  const hint = html("p", { class: "quiet sideways" }, "Scroll sideways for the rest.");
+  hint.style.setProperty("--needed", `${width * 0.8}px`);
+  return nodes.length > 0 && section("topology", "Topology", frame, hint);
 }

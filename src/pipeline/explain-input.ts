@@ -5,16 +5,8 @@ import type { WhyResult } from "../behaviour/why/result.ts";
 import type { Call } from "../normalize/calls/call.ts";
 import { type DescribedSession, describe, idOf } from "../normalize/describe.ts";
 import type { Session } from "../normalize/session.ts";
-import type { SpanEntry } from "../normalize/span-entry.ts";
 import { type InputOptions, type Origins, openInput } from "./input.ts";
-
-/** For each span of a session, the call that it records or lies in. `spans` lists parents first. */
-function callsAround({ calls, spans }: Session): Map<SpanEntry | undefined, Call | undefined> {
-  const around = new Map<SpanEntry | undefined, Call | undefined>();
-  for (const call of calls) if (!call.derived) for (const span of call.spans) around.set(span, call);
-  for (const span of spans) if (!around.has(span)) around.set(span, around.get(span.parent));
-  return around;
-}
+import { callsAround } from "./other-spans.ts";
 
 function giveIds({ described }: DescribedSession): void {
   for (const [call, { node }] of described) node.id ||= idOf(call as Call, node);

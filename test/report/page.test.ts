@@ -29,8 +29,8 @@ test("is written when the diff fails, and then exits with 1", () => {
   const { session, call } = data.diff.divergences[0].target;
   expect([
     status,
-    data.diff.added[0],
-    data.diff.dropped[0],
+    data.diff.added[0].text,
+    data.diff.dropped[0].text,
     data.sessions.find(({ id }) => id === session).calls.find(({ id }) => id === call).name,
   ]).toEqual([1, 'tool "c"', 'tool "b"', "c"]);
 });

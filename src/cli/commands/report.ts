@@ -7,6 +7,7 @@ import { Pricing } from "../../behaviour/cost/pricing.ts";
 import { Comparison } from "../../compare/comparison.ts";
 import { joinObservations, Observer } from "../../compare/observation.ts";
 import { assertOneStdin } from "../../pipeline/input.ts";
+import { otherSpansOf } from "../../pipeline/other-spans.ts";
 import type { Part } from "../../pipeline/parts.ts";
 import { verifyInput } from "../../pipeline/verify-input.ts";
 import { diffSheet } from "../../report/diff-sheet.ts";
@@ -37,7 +38,9 @@ async function run(files: string[], flags: Flags, command: Command): Promise<voi
   if (idle) throw new OptionsError(`options such as ${idle} say how to compare, so they need --against`);
   assertOneStdin([...files, ...against]);
   await assertNotAnInput([output], [...files, ...against, ...(shapes ?? [])]);
-  const { artifactsIn, pageHtml, pageSession, SessionPool } = await import("../../report/html/index.ts");
+  const { artifactsIn, pageHtml, pageSession, SessionPool, withRecordedIds } = await import(
+    "../../report/html/index.ts"
+  );
   const comparison = against.length > 0 ? await readReference(against, { ...flags, strict: false }) : undefined;
   const observer =
     comparison &&
@@ -63,7 +66,10 @@ async function run(files: string[], flags: Flags, command: Command): Promise<voi
     }
     const options = { withContent: hasContent, pricing, artifacts: artifactsIn(part.graph(), hasContent) };
     for (const session of part.sessions)
-      pool.add(pageSession(session, options), severities.get(session.node.sessionId) ?? 0);
+      pool.add(
+        withRecordedIds(pageSession(session, options), session, otherSpansOf(session)),
+        severities.get(session.node.sessionId) ?? 0,
+      );
   };
   const content = hasContent || comparison?.reference.baseline.toolArguments ? "full" : "none";
   const verification = await readWith(files, comparison?.flags ?? flags, (origins, options) =>

@@ -41,6 +41,8 @@ export interface PageCall {
   artifacts?: PageArtifact[];
   facts: [label: string, value: string][];
   spanIds: string[];
+  /** Of the spans inside it that are no calls, such as HTTP requests. */
+  otherSpanIds?: string[];
   input?: PageContent;
   output?: PageContent;
   error?: string;
@@ -49,6 +51,11 @@ export interface PageCall {
 export interface PageSession {
   id: string;
   name: string;
+  /** Its session id with the `<application>_` that `name` lacks. Absent where the id had no such prefix. */
+  recordedId?: string;
+  traceIds?: string[];
+  /** Of its spans that lie in no call. */
+  otherSpanIds?: string[];
   /** Its application and case, and the names of what it calls, for searching. */
   keywords: string;
   /** The attributes that the user asked to keep. */
@@ -98,8 +105,11 @@ export interface PageTopology {
   nodes: {
     kind: Kind;
     name: string;
-    label: string;
+    /** The name, wrapped. */
+    lines: string[];
     note: string;
+    /** Its first failed call, or else its first call. */
+    target?: PageTarget;
     failed: boolean;
     change?: Change;
     x: number;
@@ -123,11 +133,18 @@ export interface PageData {
   title: string;
   hasContent: boolean;
   holdsText: boolean;
-  totals: [label: string, value: string][];
+  /** Whether sessions or calls were left out. */
+  isPartial: boolean;
+  totals: [label: string, value: string, target?: PageTarget][];
   /** What the page leaves out, a sentence each. */
   omissions: string[];
   verification: PageVerdict;
-  diff?: PageVerdict & { against: string; added: string[]; dropped: string[]; divergences: PageEntry["items"] };
+  diff?: PageVerdict & {
+    against: string;
+    added: PageEntry["items"];
+    dropped: PageEntry["items"];
+    divergences: PageEntry["items"];
+  };
   suite?: PageSuite;
   topology: PageTopology;
   sessions: PageSession[];

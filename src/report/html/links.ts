@@ -14,6 +14,8 @@ const ROLES = new Map<unknown, string>([
   ["recovered", "recovered: the work went on"],
 ]);
 
+export const OWNER_WORDS = { agent: "delegated by", other: "made by" };
+
 const SOURCES = { user: "from the user", nowhere: "from nowhere", unknown: "cannot be traced" };
 
 function pathsText(paths: string[]): string {
@@ -34,7 +36,7 @@ export function linksOf(calls: RunCall[], hosts: Map<RunCall, RunCall>): Map<Run
       append(back, other, link(wordsBack, call, note));
     };
     const { kind, owner, requestedBy, takesOverFrom, derivedFrom = [], causedBy = [], sawResultOf = [] } = call;
-    if (owner) append(own, call, link(kind === "agent" ? "delegated by" : "made by", owner));
+    if (owner) append(own, call, link(OWNER_WORDS[kind === "agent" ? "agent" : "other"], owner));
     if (requestedBy) append(own, call, link("asked for by", requestedBy));
     const host = kind === "agent" ? (call.ranIn ?? hosts.get(call)) : undefined;
     if (host?.kind === "tool") both("ran in", host, "ran agent", call.ranIn ? undefined : "inferred");

@@ -1,17 +1,17 @@
 /** One self-contained page. All that comes from a trace is JSON, which the script shows as text. */
 import { hash } from "node:crypto";
 import { groupBy, sum } from "../../base/collections.ts";
-import { escapeMarkup, figure, printable, quoted } from "../../base/text.ts";
+import { escapeMarkup, figure, printable } from "../../base/text.ts";
 import { type CostTotal, dollarsText, isComplete, leftOutText } from "../../behaviour/cost/index.ts";
-import { LINK_VERBS } from "../../behaviour/topology.ts";
 import type { Verification } from "../../pipeline/verify-input.ts";
-import { divergenceIn, namesIn } from "../check-details.ts";
-import { diffSheet } from "../diff-sheet.ts";
+import { namesIn } from "../check-details.ts";
 import { isShown } from "../sheet.ts";
 import { findingsIn, verifySheet } from "../verify-sheet.ts";
 import { PAGE_SCRIPT, PAGE_STYLE } from "./assets.generated.ts";
-import type { PageData, PageVerdict } from "./data.ts";
-import { type Locator, locatorOf } from "./locate.ts";
+import { changedPlaces, MAX_ITEMS, pageDiff } from "./changes.ts";
+import type { PageData, PageSession, PageTarget, PageVerdict } from "./data.ts";
+import { type Locator, PageIndex } from "./locate.ts";
+import { limitOtherSpans } from "./recorded-ids.ts";
 import type { SessionPool } from "./session-pool.ts";
 import { type DiffParts, pageSuite } from "./suite.ts";
 import { layOut } from "./topology.ts";
@@ -23,8 +23,6 @@ export interface PageParts {
   pool: SessionPool;
   diff?: DiffParts;
 }
-
-const MAX_ITEMS = 100;
 
 function verificationOf(verification: Verification, locate: Locator): PageVerdict {
   const { status, verdict, entries } = verifySheet(verification);
@@ -43,54 +41,6 @@ function verificationOf(verification: Verification, locate: Locator): PageVerdic
   };
 }
 
-function diffOf({ result, against }: DiffParts, locate: Locator): PageData["diff"] {
-  const { status, verdict, entries } = diffSheet(result, "", "");
-  const failed = [...new Set(entries.flatMap(({ name, status }) => (status === "failed" ? name : [])))];
-  const changed = (key: "missing" | "extra", change: string): string[] =>
-    [
-      ...new Set([
-        ...result.checks.flatMap((check) =>
-          namesIn(check, key).map((name) => `${check.name.replace("_coverage", "")} ${quoted(name)}`),
-        ),
-        ...result.topology.flatMap((link) =>
-          link.change === change
-            ? `${quoted(link.from)} ${LINK_VERBS[link.kind]} ${quoted(link.to)}${"inferred" in link && link.inferred ? " (inferred)" : ""}`
-            : [],
-        ),
-      ]),
-    ].slice(0, MAX_ITEMS);
-  const divergences = result.checks.flatMap((check) => {
-    const [divergence, { messages, case: caseId }] = [divergenceIn(check), check];
-    return divergence
-      ? {
-          text: `${caseId === undefined ? "" : `case ${quoted(caseId)}: `}${messages[0]}`,
-          target: locate(divergence),
-        }
-      : [];
-  });
-  return {
-    status,
-    verdict: failed.length > 0 ? `${verdict}. Failed: ${failed.join(", ")}` : verdict,
-    against: printable(against),
-    added: changed("extra", "added"),
-    dropped: changed("missing", "removed"),
-    divergences: divergences.slice(0, MAX_ITEMS),
-    entries: entries
-      .filter(
-        ({ name, status }) =>
-          status === "unknown" ||
-          (status === "failed" && !/^(agent_coverage|tool_coverage|delegation_topology|trajectory)$/.test(name)),
-      )
-      .slice(0, MAX_ITEMS)
-      .map(({ name, group, status, messages }) => ({
-        name: group ? `${group}: ${name}` : name,
-        status,
-        count: messages.length,
-        items: messages.slice(0, MAX_ITEMS).map((text) => ({ text })),
-      })),
-  };
-}
-
 function costFigure(cost: CostTotal): string {
   return cost.dollars === null ? "unknown" : `${isComplete(cost) ? "" : "≥ "}${dollarsText(cost.dollars)}`;
 }
@@ -99,7 +49,12 @@ function costOmissions(cost: CostTotal | undefined): string[] {
   return cost && cost.leftOut.length > 0 ? [`The cost leaves out ${leftOutText(cost)}.`] : [];
 }
 
-function totalsOf({ summary, coverage }: Verification): PageData["totals"] {
+function firstFailure(sessions: PageSession[]): PageTarget | undefined {
+  const session = sessions.find(({ failures }) => failures > 0);
+  return session && { session: session.id, call: session.calls.find(({ status }) => status === "failed")?.id };
+}
+
+function totalsOf({ summary, coverage }: Verification, sessions: PageSession[]): PageData["totals"] {
   const calls = (kind: "agent" | "model" | "tool"): [string, string] => [
     `${kind} calls`,
     figure(sum(summary.tallies(kind).map((tally) => tally.calls))),
@@ -109,7 +64,7 @@ function totalsOf({ summary, coverage }: Verification): PageData["totals"] {
   return [
     ["sessions", figure(summary.sessions)],
     ...(["agent", "model", "tool"] as const).map(calls),
-    ["failed calls", figure(summary.failedCalls)],
+    ["failed calls", figure(summary.failedCalls), firstFailure(sessions)],
     ["input tokens", tokens(summary.tokens.input)],
     ["output tokens", tokens(summary.tokens.output)],
     ...(cost ? [["cost", costFigure(cost)] as [string, string]] : []),
@@ -119,22 +74,26 @@ function totalsOf({ summary, coverage }: Verification): PageData["totals"] {
 
 function dataOf({ title, hasContent, verification, pool, diff }: PageParts): PageData {
   const checks = diff?.result.checks ?? [];
-  const divergences = checks.flatMap((check) => divergenceIn(check) ?? []);
-  const spans = new Set([...divergences, ...findingsIn(verification.report)].map(({ span_id }) => span_id));
-  const { sessions, omissions } = pool.take(new Set(divergences.map(({ session }) => session)), spans);
+  const changed = diff ? changedPlaces(diff.result) : [];
+  const spans = new Set([...changed, ...findingsIn(verification.report)].map(({ span_id }) => span_id));
+  const { sessions, omissions } = pool.take(new Set(changed.map(({ session }) => session)), spans);
+  omissions.push(...limitOtherSpans(sessions));
+  const index = new PageIndex(sessions);
+  const { locate } = index;
   const extra = new Set(
     checks.flatMap((check) => namesIn(check, "extra").map((each) => `${check.name.replace("_coverage", "")} ${each}`)),
   );
-  const drawing = layOut(verification.summary, diff?.result.topology ?? [], extra);
-  const locate = locatorOf(sessions);
+  const drawing = layOut(verification.summary, diff?.result.topology ?? [], extra, locate);
   return {
     title: printable(title),
     hasContent,
     holdsText: pool.holdsText,
-    totals: totalsOf(verification),
+    isPartial:
+      sessions.length < verification.summary.sessions || sessions.some((each) => each.calls.length < each.callCount),
+    totals: totalsOf(verification, sessions),
     omissions: [...costOmissions(verification.summary.cost()), ...omissions, ...drawing.omissions],
     verification: verificationOf(verification, locate),
-    diff: diff && diffOf(diff, locate),
+    diff: diff && pageDiff(diff, index),
     suite: diff && pageSuite(diff, locate),
     topology: drawing.topology,
     sessions,

@@ -4,43 +4,25 @@ import type { Summary } from "../../behaviour/summary.ts";
 import { inferredText, LINK_TARGETS, LINK_VERBS, type Link, linkKey } from "../../behaviour/topology.ts";
 import type { LinkChange } from "../../compare/result.ts";
 import { LINK_WORDS } from "../mermaid.ts";
+import { boxLabels, columnsOf } from "./box-label.ts";
 import type { Change, Kind, PageTopology } from "./data.ts";
+import { type Locator, subjectFor } from "./locate.ts";
+import { type Box, columnWidths, route } from "./route.ts";
 
 /** More cannot be read, and take the layout long. */
 const [MAX_NODES, MAX_EDGES] = [120, 250];
-const MAX_LABEL = 32;
 
-/** In pixels, at the page's size of type. Wide scripts take two columns. */
-function widthOf(text: string): number {
-  return 7.9 * [...text].reduce((columns, char) => columns + (char >= "\u2e80" ? 2 : 1), 0);
-}
+/** In pixels, at the page's size of type. */
+const [COLUMN_WIDTH, LINE_HEIGHT] = [7.9, 16];
 
-type Point = { x: number; y: number };
-type Box = Point & { width: number };
-
-/** A link leaves and enters at the sides of its boxes, where it cannot pass behind a neighbour, and is level along its label. */
-function route(from: Box, between: Point[], to: Box, label: Box): [number, number][] {
-  const side = (box: Box, towards: Point = box): Point => ({
-    x: box.x + (towards.x < box.x ? -box.width : box.width) / 2,
-    y: box.y + Math.max(-9, Math.min(9, (towards.y - box.y) / 6)),
-  });
-  const way = Math.sign(to.x - from.x);
-  const middle = between.flatMap((point) =>
-    point.x === label.x && point.y === label.y
-      ? [-way, way].map((sign) => ({ x: point.x + (sign * label.width) / 2, y: point.y }))
-      : point,
-  );
-  return [side(from, between[0]), ...middle, side(to, between.at(-1))].map(({ x, y }) => [
-    Math.round(x),
-    Math.round(y),
-  ]);
-}
+const widthOf = (text: string): number => COLUMN_WIDTH * columnsOf(text);
 
 /** Agents, models and tools with the counts of their links. `extra` are the names that a reference lacks, as `kind name`. */
 export function layOut(
   summary: Summary,
   changes: LinkChange[],
   extra: Set<string>,
+  locate: Locator,
 ): { topology: PageTopology; omissions: string[] } {
   const changeOf = new Map(changes.map((link) => [linkKey(link), link.change]));
   const links = [
@@ -65,26 +47,29 @@ export function layOut(
     marginy: 10,
   });
   const ids = new Map(keys.slice(0, MAX_NODES).map((key, at) => [key, `n${at}`]));
-  const nodes = [...ids].map(([key, id]) => {
-    const [kind, name, tally] = [
-      key.slice(0, key.indexOf(" ")) as Kind,
-      shown(key.slice(key.indexOf(" ") + 1)),
-      callees.get(key),
-    ];
-    const label = [...name].length > MAX_LABEL ? `${[...name].slice(0, MAX_LABEL - 1).join("")}…` : name;
+  const boxes = [...ids].map(([key, id]) => ({
+    key,
+    id,
+    kind: key.slice(0, key.indexOf(" ")) as Kind,
+    name: key.slice(key.indexOf(" ") + 1),
+  }));
+  const names = boxLabels(boxes);
+  const nodes = boxes.map(({ key, id, kind, name }, at) => {
+    const [tally, lines] = [callees.get(key), names[at] ?? []];
     const change: Change | undefined = tally ? (extra.has(key) ? "added" : undefined) : "removed";
     const note = tally
       ? `${change ? "new " : ""}${kind} ×${figure(tally.calls)}${tally.failed ? `, ${figure(tally.failed)} failed` : ""}`
       : `${kind}, dropped`;
     const node = {
       kind,
-      name,
-      label,
+      name: shown(name),
+      lines,
       note,
+      target: locate({ subject: subjectFor(kind, shown(name)), check: tally?.failed ? "failures" : undefined }),
       failed: Boolean(tally?.failed),
       change,
-      width: Math.max(widthOf(label), 0.86 * widthOf(note)) + 26,
-      height: 44,
+      width: Math.max(...lines.map(widthOf), 0.86 * widthOf(note)) + 26,
+      height: 28 + LINE_HEIGHT * lines.length,
       x: 0,
       y: 0,
     };
@@ -118,6 +103,7 @@ export function layOut(
     return { link, placed, from, to };
   });
   if (nodes.length > 0) layout(graph);
+  const columns = columnWidths([...nodes, ...labels.map(({ placed }) => placed)]);
   const edges = labels.map(({ link, placed: { label, x, y, width, points }, from, to }) => ({
     title: `${shown(link.from)} ${LINK_VERBS[link.kind]} ${shown(link.to)}${link.inferred ? ` (${inferredText(link)})` : ""}`,
     label,
@@ -126,7 +112,7 @@ export function layOut(
     x,
     y,
     width,
-    points: route(graph.node(from) as Box, points.slice(1, -1), graph.node(to) as Box, { x, y, width }),
+    points: route(graph.node(from) as Box, points.slice(1, -1), graph.node(to) as Box, { x, y }, columns),
   }));
   const { width = 0, height = 0 } = graph.graph();
   const isWhole = keys.length === nodes.length && links.length === edges.length;
