@@ -9,7 +9,7 @@ import { topology } from "./topology.ts";
 const data: PageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
 const page = html("div", { class: "page" });
 const sessions = sessionsView(data, page);
-const parts = [suite(data.suite), changes(data.diff), findings(data.verification), topology(data.topology)];
+const parts = [suite(data.suite), changes(data), findings(data.verification), topology(data.topology)];
 page.append(header(data), html("main", {}, parts, sessions.section));
 document.body.append(page, ...sessions.overlays);
 

@@ -59,7 +59,7 @@ export function findings({ entries }: PageVerdict): Child {
   return entries.length > 0 && section("findings", "Findings", entries.map(entryView));
 }
 
-export function changes(diff: PageData["diff"]): Child {
+export function changes({ diff, suite }: PageData): Child {
   if (!diff) return undefined;
   const column = (title: string, kind: string, items: PageEntry["items"], note?: string): Child =>
     items.length > 0 &&
@@ -70,10 +70,9 @@ export function changes(diff: PageData["diff"]): Child {
       itemList(items),
       note && items.some(({ target }) => target) && html("small", {}, note),
     );
-  return section(
-    "changes",
-    `Against ${diff.against}`,
-    html("p", { class: "quiet" }, diff.verdict),
+  const isEmpty = [diff.divergences, diff.added, diff.dropped, diff.entries].every(({ length }) => length === 0);
+  if (suite && isEmpty) return undefined;
+  const checks = [
     diff.divergences.length > 0 && html("div", { class: "divergence" }, itemList(diff.divergences)),
     html(
       "div",
@@ -82,5 +81,12 @@ export function changes(diff: PageData["diff"]): Child {
       column("Dropped", "removed", diff.dropped, "A link opens the place where the dropped call was due."),
       diff.entries.length > 0 && html("div", {}, html("h3", {}, "Changed"), diff.entries.map(entryView)),
     ),
+  ];
+  // The gate's result, above, gives the verdict and sums up the cases.
+  return section(
+    "changes",
+    `Against ${diff.against}`,
+    !suite && html("p", { class: "quiet" }, diff.verdict),
+    suite?.cases.length ? html("details", {}, html("summary", {}, "Every check, case by case"), checks) : checks,
   );
 }

@@ -13,7 +13,7 @@ import type { PageData, PageSession, PageTarget, PageVerdict } from "./data.ts";
 import { type Locator, PageIndex } from "./locate.ts";
 import { limitOtherSpans } from "./recorded-ids.ts";
 import type { SessionPool } from "./session-pool.ts";
-import { type DiffParts, pageSuite } from "./suite.ts";
+import { type DiffParts, pageSuite, suitePlaces } from "./suite.ts";
 import { layOut } from "./topology.ts";
 
 export interface PageParts {
@@ -74,7 +74,7 @@ function totalsOf({ summary, coverage }: Verification, sessions: PageSession[]):
 
 function dataOf({ title, hasContent, verification, pool, diff }: PageParts): PageData {
   const checks = diff?.result.checks ?? [];
-  const changed = diff ? changedPlaces(diff.result) : [];
+  const changed = diff ? [...changedPlaces(diff.result), ...suitePlaces(diff)] : [];
   const spans = new Set([...changed, ...findingsIn(verification.report)].map(({ span_id }) => span_id));
   const { sessions, omissions } = pool.take(new Set(changed.map(({ session }) => session)), spans);
   omissions.push(...limitOtherSpans(sessions));
