@@ -47,11 +47,13 @@ const encode = (term: Term): string[] =>
   term.termType === "Literal" ? [term.termType, term.value, term.datatype.value] : [term.termType, term.value];
 const triples = parseFolder("shapes")
   .flatMap(({ quads }) => quads)
-  .map((quad) => [quad.subject, quad.predicate, quad.object].map(encode));
+  .map((quad) => [quad.subject, quad.predicate, quad.object].map((term) => JSON.stringify(encode(term))));
+const terms = [...new Set(triples.flat())];
+const shapes = `[[${terms}],${JSON.stringify(triples.map((triple) => triple.map((term) => terms.indexOf(term))))}]`;
 
 writeFileSync(
   "src/verify/shacl/shapes.generated.ts",
-  `// Generated from shapes/ by scripts/generate.ts: triples of [term type, value, datatype].
-export const SHAPE_TRIPLES: string = ${JSON.stringify(JSON.stringify(triples))};
+  `// Generated from shapes/ by scripts/generate.ts: terms as [term type, value, datatype], and triples of their positions.
+export const SHAPE_TRIPLES: string = ${JSON.stringify(shapes)};
 `,
 );

@@ -3,7 +3,11 @@
 import { couldFillHeap } from "./memory/estimate.ts";
 import { isWatched, joinWatcher, runWatched } from "./memory/watcher.ts";
 
-const args = process.argv.slice(2);
-if (isWatched()) joinWatcher();
-else if (couldFillHeap(args) && (await runWatched(args))) process.exit();
-await (await import("./program.ts")).runProgram();
+async function main(args: string[]): Promise<void> {
+  if (isWatched()) joinWatcher();
+  else if (couldFillHeap(args) && (await runWatched(args))) process.exit();
+  await (await import("./program.ts")).runProgram();
+}
+
+// The command is built as CommonJS, which has no `await` at the top level.
+void main(process.argv.slice(2));

@@ -127,15 +127,18 @@ test("only a command that needs a price from the table loads it", () => {
   };
   file("limits: { tokens: 100000 }\n", "rules.yaml");
   file('prices:\n  "*": { input: 1, output: 1 }\n', "all.yaml");
-  expect(loads("verify", "large.jsonl")).toBe(true);
+  // Only the package can tell which model this is.
+  file(jsonl(rowsOf(() => "gpt-4o-20240806")), "dated.jsonl");
+  expect(loads("verify", "dated.jsonl")).toBe(true);
   for (const args of [
-    ["verify", "large.jsonl", "--config", "all.yaml"],
-    ["normalize", "large.jsonl"],
-    ["check", "large.jsonl", "--rules", "rules.yaml"],
-    ["query", "large.jsonl", "--named", "tokens-by-agent"],
-    ["turns", "large.jsonl"],
-    ["steps", "large.jsonl"],
-    ["baseline", "large.jsonl", "-o", "baseline.json"],
+    ["verify", "large.jsonl"],
+    ["verify", "dated.jsonl", "--config", "all.yaml"],
+    ["normalize", "dated.jsonl"],
+    ["check", "dated.jsonl", "--rules", "rules.yaml"],
+    ["query", "dated.jsonl", "--named", "tokens-by-agent"],
+    ["turns", "dated.jsonl"],
+    ["steps", "dated.jsonl"],
+    ["baseline", "dated.jsonl", "-o", "baseline.json"],
   ])
     expect(loads(...args), args.join(" ")).toBe(false);
 });

@@ -2,8 +2,9 @@ import { checkOptions } from "../../base/check.ts";
 import { ensure } from "../../base/collections.ts";
 import { numberIn, type RunCall } from "../run.ts";
 import { type Charge, chargeOf, modelKey, NANOS_PER_DOLLAR, type Tokens } from "./charges.ts";
+import { type Rate, rateFor, type Tariff } from "./price-package.ts";
 import { type ModelNames, ownPrice, type Prices, pricesSchema } from "./prices.ts";
-import { findTariff, type Rate, rateFor, type Tariff } from "./table.ts";
+import { findTariff } from "./table.ts";
 
 /** No priced model is older, so an earlier start is made up, or from a clock that was not set. */
 const EARLIEST_START = Date.UTC(2020, 0, 1) / 1000;

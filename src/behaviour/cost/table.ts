@@ -1,29 +1,7 @@
-/** Finds a model in the table that @pydantic/genai-prices ships. Its updater is never called. */
-import { createRequire } from "node:module";
-import type * as GenaiPrices from "@pydantic/genai-prices";
-import { ensure, maxBy } from "../../base/collections.ts";
+/** Finds a model in the table that @pydantic/genai-prices ships, by the names that a call records. */
+import { providerIdIn, tariffIn } from "./common-prices.ts";
+import type { Tariff } from "./price-package.ts";
 import type { ModelNames } from "./prices.ts";
-
-export type Rate = number | { base: number; tiers: { start: number; price: number }[] };
-
-/** US dollars for a million tokens, and for a thousand requests. */
-export interface Rates {
-  input?: Rate;
-  output?: Rate;
-  cacheRead?: Rate;
-  cacheWrite?: Rate;
-  requests?: Rate;
-}
-
-export interface Tariff {
-  /** The newest rates, at the most expensive time of day. */
-  standard: Rates;
-  /** Only where the rates depend on the date or the time of day. Takes Unix seconds. */
-  at?: (seconds: number) => Rates;
-}
-
-/** Loading it takes over half as long as Node's own start. `require` keeps the callers synchronous. */
-const table = (): typeof GenaiPrices => createRequire(import.meta.url)("@pydantic/genai-prices");
 
 /** Spellings that the table does not know, or would take for another provider's: "azure.ai.openai" is not OpenAI. */
 const PROVIDER_IDS: [RegExp, string][] = [
@@ -54,7 +32,7 @@ const firstMatch = (rows: [RegExp, string][], text: string): string | undefined 
 
 /** A provider that the table lacks, such as a local one, stays as it is and so has no prices. */
 function providerIdOf(name: string): string {
-  return firstMatch(PROVIDER_IDS, name) ?? table().findProvider({ providerId: name })?.id ?? name;
+  return firstMatch(PROVIDER_IDS, name) ?? providerIdIn(name) ?? name;
 }
 
 /** LiteLLM and LangChain write the provider before the model: "groq/llama-3.3-70b-versatile", "openai:gpt-4o". */
@@ -92,56 +70,9 @@ function candidates(names: ModelNames): [providerId: string | undefined, model: 
   });
 }
 
-const FREE: Rates = { input: 0, output: 0 };
-const LAST_DAY = Date.UTC(9999, 0, 1) / 1000;
-const DAY = 86_400;
-
-function ratesOf({ model, model_price: price }: GenaiPrices.PriceCalculation): Rates {
-  // The table also leaves empty the prices of models that come with a subscription, or that it has no figure for.
-  if (model.id.endsWith(":free")) return FREE;
-  return {
-    input: price.input_mtok,
-    output: price.output_mtok,
-    cacheRead: price.cache_read_mtok,
-    cacheWrite: price.cache_write_mtok,
-    requests: price.requests_kcount,
-  };
-}
-
-/** The rate for a prompt of that many tokens. The whole call is billed at its tier. */
-export function rateFor(rate: Rate, promptSize: number): number {
-  if (typeof rate === "number") return rate;
-  const reached = rate.tiers.filter(({ start }) => promptSize > start);
-  return maxBy(reached, ({ start }) => start)?.price ?? rate.base;
-}
-
-function tariffOf(providerId: string | undefined, model: string): Tariff | undefined {
-  // Without a timestamp the library would read the clock.
-  const lookUp = (seconds: number): GenaiPrices.PriceCalculationResult =>
-    table().calcPrice({}, model, { providerId, timestamp: new Date(seconds * 1000) });
-  const found = lookUp(LAST_DAY);
-  if (!found) return undefined;
-  if (!Array.isArray(found.model.prices)) return { standard: ratesOf(found) };
-  // A look-up takes many times as long as the rest of a call's pricing, so there is one for each period of equal rates.
-  const limits = found.model.prices.flatMap(({ constraint }) => constraint ?? []);
-  const dates = limits.flatMap((limit) => (limit.type === "start_date" ? Date.parse(limit.start_date) / 1000 : []));
-  const times = limits
-    .flatMap((limit) => (limit.type === "time_of_date" ? [limit.start_time, limit.end_time] : []))
-    .map((time) => (Date.parse(`1970-01-02T${time}`) / 1000) % DAY);
-  const passed = (points: number[], now: number): number => points.filter((point) => point <= now).length;
-  const byPeriod = new Map<number, Rates>();
-  const at = (start: number): Rates => {
-    const seconds = Math.floor(Math.min(start, LAST_DAY + DAY));
-    const period = passed(dates, seconds) * (times.length + 1) + passed(times, seconds % DAY);
-    return ensure(byPeriod, period, () => ratesOf(lookUp(seconds) ?? found));
-  };
-  const newest = [0, ...times].map((time) => at(LAST_DAY + time));
-  return { standard: maxBy(newest, ({ input = 0 }) => rateFor(input, 0)) as Rates, at };
-}
-
 export function findTariff(names: ModelNames): Tariff | undefined {
   for (const [providerId, model] of candidates(names)) {
-    const tariff = tariffOf(providerId, model);
+    const tariff = tariffIn(providerId, model);
     if (tariff) return tariff;
   }
   return undefined;

@@ -1,4 +1,3 @@
-import { Tinypool } from "tinypool";
 import { sum } from "../../base/collections.ts";
 import { TextStore } from "../../base/text-store.ts";
 import { joinCoverage } from "../../normalize/coverage.ts";
@@ -30,6 +29,8 @@ export async function reduceOnThreads<Name extends ReducerName>(
   reducer: Name,
   args: ArgumentsOf<Name>,
 ): Promise<Reduction<DataOf<Name>> | undefined> {
+  // It is an ES module, which the command could not `require` on every version of Node.
+  const { Tinypool } = await import("tinypool");
   // The build puts this module into dist/chunks. A thread's temporary files must outlive it.
   const filename = new URL("../pipeline/threads/stages.js", import.meta.url).href;
   const pool = new Tinypool({ filename, minThreads: threads - 1, maxThreads: threads - 1, trackUnmanagedFds: false });

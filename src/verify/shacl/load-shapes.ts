@@ -28,9 +28,9 @@ function decode([termType, value = "", datatype = ""]: string[]): Term {
 }
 
 function builtInQuads(): Quad[] {
-  return (JSON.parse(SHAPE_TRIPLES) as string[][][]).map((triple) =>
-    factory.quad(...(triple.map(decode) as [NamedNode, NamedNode, NamedNode])),
-  );
+  const [encoded, triples]: [string[][], number[][]] = JSON.parse(SHAPE_TRIPLES);
+  const terms = encoded.map(decode);
+  return triples.map((triple) => factory.quad(...(triple.map((at) => terms[at]) as [NamedNode, NamedNode, NamedNode])));
 }
 
 const isText = (source: ShapesSource): source is string =>
