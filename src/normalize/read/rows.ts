@@ -55,7 +55,7 @@ const codeHandlerSchema = z.object({
 /** Holds a value to one of two schemas by a key, so that a message is about the form that was meant. */
 export function either<A, B>(key: string, withKey: z.ZodType<A>, without: z.ZodType<B>): z.ZodType<A | B> {
   return z.custom<A | B>().superRefine((given, context) => {
-    const schema = Object(given)[key] === undefined ? without : withKey;
+    const schema: z.ZodType<A | B> = Object(given)[key] === undefined ? without : withKey;
     for (const issue of parse(schema, given).error?.issues ?? []) context.addIssue({ ...issue });
   });
 }
