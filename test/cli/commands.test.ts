@@ -97,7 +97,7 @@ describe("verify", () => {
 
 warning missing_owner ×1
   span lost: model call "gpt-4o" belongs to no agent
-  → Make the call inside an agent's span, or name its agent: gen_ai.agent.name, or functionId in the AI SDK.
+  → Make the call inside an agent's span, or name its agent with gen_ai.agent.name (functionId in the Vercel AI SDK).
 
 PASSED: 0 violations, 1 warning
 `,

@@ -107,7 +107,7 @@ test("a property shape's query runs also where the path has no value", async () 
   const query = sparql("SELECT $this { FILTER NOT EXISTS { $this $PATH [] } }");
   expect(
     await messages(`ex:A sh:targetClass mas:AgentCall ; sh:property [ sh:path mas:hasToolCall ; ${query} ] .`),
-  ).toEqual(['agent call "writer" breaks sh:sparql on hasToolCall (shape A)']);
+  ).toEqual(['agent call "writer" violates sh:sparql on hasToolCall (shape A)']);
 });
 
 test("a query reads the terms of a user's ontology", async () => {
@@ -125,7 +125,7 @@ test("a query reads the terms of a user's ontology", async () => {
 test("a property shape within another runs on its values, and a deactivated constraint on none", async () => {
   const inner = `sh:path mas:name ; ${sparql("SELECT * { $this $PATH ?value }")} ; ${sparql("nonsense", "sh:deactivated true")}`;
   const turtle = `ex:A sh:targetClass mas:AgentCall ; sh:property [ sh:path mas:hasToolCall ; sh:property [ ${inner} ] ] .`;
-  expect(await messages(turtle)).toEqual(['tool call "search" breaks sh:sparql on name']);
+  expect(await messages(turtle)).toEqual(['tool call "search" violates sh:sparql on name']);
 });
 
 test("prefixes follow owl:imports within the shapes", async () => {
@@ -133,7 +133,7 @@ test("prefixes follow owl:imports within the shapes", async () => {
     ex:more <http://www.w3.org/2002/07/owl#imports> ex:prefixes ;
       sh:declare [ sh:prefix "m" ; sh:namespace "${PREFIXES.mas}"^^xsd:anyURI ] .`;
   expect(await messages(turtle + onAgents("SELECT $this { $this m:hasToolCall [] }", "a sh:SPARQLConstraint"))).toEqual(
-    ['agent call "planner" breaks sh:sparql (shape A)'],
+    ['agent call "planner" violates sh:sparql (shape A)'],
   );
 });
 

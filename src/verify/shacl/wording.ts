@@ -23,25 +23,28 @@ interface Rule {
 /** The built-in shapes that carry an `okg:code`. */
 const RULES: Partial<Record<string, Rule>> = {
   abstract_class: { says: "is of an abstract class" },
-  missing_executes: { says: "has no executes link", property: "executes" },
+  missing_executes: { says: "has no executes edge to the model or application that it names", property: "executes" },
   missing_duration: { says: "has no duration", property: "duration" },
-  missing_membership: { says: "runs in an application, but has no belongsToMAS link", property: "belongsToMAS" },
-  detached_session: { says: "has calls, but shares its first or last State with none of them", property: "hasState" },
-  missing_usage: { says: "records no input or output token count", property: "promptTokenCount" },
+  missing_membership: { says: "runs in an application, but has no belongsToMAS edge", property: "belongsToMAS" },
+  detached_session: { says: "has calls, but its initial or final State belongs to none of them", property: "hasState" },
+  missing_usage: { says: "lacks an input or output token count", property: "promptTokenCount" },
   missing_model: { says: "names no model" },
   missing_owner: { says: "belongs to no agent" },
   missing_application: { says: "names no application", property: "executesSession" },
   missing_parent: { says: "has a span whose parent is not in the export", valueIsSpan: true },
   parent_cycle: { says: "has a span that is its own ancestor", valueIsSpan: true },
-  conflicting_rows: { says: "has a span in several rows that disagree", valueIsSpan: true },
+  conflicting_rows: { says: "has a span that was exported more than once, with different values", valueIsSpan: true },
   dropped_attributes: { says: "has a span from which the SDK dropped attributes", valueIsSpan: true },
   unfinished_span: { says: "has a span that had not ended when it was exported", valueIsSpan: true },
   dropped_events: { says: "has a span from which the SDK dropped events", valueIsSpan: true },
-  unplaced_span: { says: "has a span that looks like agent work, and that no handler reads", valueIsSpan: true },
-  missing_tool_span: { says: "has a model call that asked for a tool which has no span", valueIsSpan: true },
+  unplaced_span: { says: "has a span that looks like agent work, but no handler recognises it", valueIsSpan: true },
+  missing_tool_span: {
+    says: "has a model call that asked for a tool, but no span records that tool call",
+    valueIsSpan: true,
+  },
   incomplete_text: { says: "has a call whose text was cut by a length limit", valueIsSpan: true },
-  no_calls: { says: (count) => `has no call, and ${counted(Number(count), "span")} that no handler takes for one` },
-  invalid_rows: { says: (count) => `is from an export with ${counted(Number(count), "unreadable row")} left out` },
+  no_calls: { says: (count) => `has no calls, only ${counted(Number(count), "span")} that no handler reads as a call` },
+  invalid_rows: { says: (count) => `was read with ${counted(Number(count), "unreadable row")} left out` },
 } satisfies Partial<Record<FindingCode, Rule>>;
 
 type Wording = (property: string, parameter: string) => string;
@@ -58,7 +61,7 @@ const CONSTRAINTS: Partial<Record<string, [FindingCode | undefined, Wording]>> =
   ],
   maxCount: ["too_many_values", (property, most) => `has more than ${counted(Number(most), "value")} for ${property}`],
   datatype: ["wrong_datatype", (property, type) => `has a ${property} that is not of type ${type}`],
-  class: ["wrong_class", (property, type) => `has a ${property} that is no ${type}`],
+  class: ["wrong_class", (property, type) => `has a ${property} that is not of class ${type}`],
   minInclusive: ["negative_value", (property, least) => `has a ${property} that is not at least ${least}`],
   maxInclusive: [undefined, (property, most) => `has a ${property} that is not at most ${most}`],
   lessThanOrEquals: [
@@ -121,7 +124,7 @@ export function toFinding(
   const [code, wording] = CONSTRAINTS[constraint] ?? [];
   const parameter = all.one(shape, constraint);
   const shown = parameter?.termType === "NamedNode" ? localName(parameter) : (parameter?.value ?? "");
-  const says = wording?.(property ?? "value", shown) ?? `breaks sh:${constraint}${property ? ` on ${property}` : ""}`;
+  const says = wording?.(property ?? "value", shown) ?? `violates sh:${constraint}${property ? ` on ${property}` : ""}`;
   const template = ownValue(`${SH}message`);
   const message = sparql ? messageOf(sparql.bindings, template, projection, writer) : template;
   const text = message ? `${subject}: ${message}` : `${subject} ${says}${isBuiltIn ? "" : shapeName(shape, all)}`;
