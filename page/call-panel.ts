@@ -1,31 +1,11 @@
-import type { PageContent } from "../src/report/html/content-data.ts";
 import type { PageArtifact, PageCall, PageLink, PageSession } from "../src/report/html/data.ts";
 import { linkTo } from "./address.ts";
+import { contentViews, textView } from "./content.ts";
 import { type Child, html } from "./dom.ts";
 import { lasting } from "./words.ts";
 
-const WITHHELD = "Recorded text is not in this page. To see it, make the report with --content full.";
-
-function contentView(title: string, content: PageContent | undefined, hasContent: boolean): Child {
-  const heading = html("h4", {}, title);
-  if (content === undefined)
-    return [heading, html("p", { class: "quiet" }, hasContent ? "The input does not record it." : WITHHELD)];
-  if (typeof content === "string") return [heading, html("pre", {}, content)];
-  const messages = content.map(({ role, parts }) =>
-    html(
-      "li",
-      { class: `message ${["user", "assistant"].includes(role) ? role : ""}` },
-      html("strong", {}, role),
-      parts.map(({ label, text }) =>
-        label ? [html("small", {}, label), text && html("pre", {}, text)] : html("p", {}, text),
-      ),
-    ),
-  );
-  return [heading, html("ol", { class: "conversation" }, messages)];
-}
-
 export function artifactView({ words, text }: PageArtifact): Child {
-  return text === undefined ? words : html("details", {}, html("summary", {}, words), html("pre", {}, text));
+  return text === undefined ? words : html("details", {}, html("summary", {}, words), textView("pre", text));
 }
 
 export function callPanel(session: PageSession, call: PageCall, hasContent: boolean): Child {
@@ -50,8 +30,6 @@ export function callPanel(session: PageSession, call: PageCall, hasContent: bool
       { class: "facts" },
       facts.map(([label, value]) => [html("dt", {}, label), html("dd", {}, value)]),
     ),
-    call.status === "failed" && contentView("Error", call.error, hasContent),
-    contentView("Input", call.input, hasContent),
-    contentView("Output", call.output, hasContent),
+    contentViews(call, hasContent),
   ];
 }

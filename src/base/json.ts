@@ -152,3 +152,20 @@ export function* inPieces(values: Iterable<unknown>, separator: string): Generat
   }
   if (piece) yield piece;
 }
+
+/** A text that is not empty, or a number as text. */
+export function asText(value: unknown): string | undefined {
+  if (typeof value === "string") return value === "" ? undefined : value;
+  return typeof value === "number" && Number.isFinite(value) ? String(value) : undefined;
+}
+
+/** Parses a string that holds a JSON object, array or string. Any other string gives `undefined`; typed values pass. */
+export function asJson(value: unknown): unknown {
+  if (typeof value === "string") return parseIfJson(value);
+  return isShallow(value) ? value : undefined;
+}
+
+/** The members of an array, or of an object whose keys are indexes. */
+export function membersOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : isObject(value) ? Object.values(value) : [];
+}

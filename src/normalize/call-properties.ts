@@ -76,6 +76,8 @@ export function propertiesOf(call: Call, sessionId: string): AnyNode {
     errorMessage: outcome.errorMessage?.text,
     agentRole: facts.role,
     phase: facts.phase,
+    graphInput: facts.graphState?.input,
+    graphOutput: facts.graphState?.output,
     extraFields: facts.extra,
     ownerEvidence: call.ownerEvidence,
     promptTokenCount: usage?.input,

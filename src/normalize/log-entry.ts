@@ -1,5 +1,6 @@
 /** A log record from when it is read until its trace is whole, and then joins its span. */
 import type { JsonObject } from "../base/json.ts";
+import { partsOf, toMessages } from "../behaviour/messages.ts";
 import type { LogColumn } from "../spans/log-row.ts";
 import type { Span } from "../spans/span.ts";
 import { toNanos } from "../spans/time.ts";
@@ -8,7 +9,6 @@ import { addMissingContent, type Facts } from "./read/facts.ts";
 import { HistoryReader } from "./read/histories.ts";
 import { type Logged, readLogged } from "./read/log-messages.ts";
 import { inEmittedOrder } from "./read/log-order.ts";
-import { partsOf, toMessages } from "./read/messages.ts";
 import { PromptReader } from "./read/prompts.ts";
 import { asFinishReason } from "./read/spellings.ts";
 import { asCount } from "./read/values.ts";

@@ -133,7 +133,7 @@ export class Normalizer {
       return { ...logEntryOf(span, span.row.Log, this.keepText), lineage: this.lineage, evaluations };
     }
     const additions: Additions[] = [];
-    const { facts, reading, wrapperOutcome, role, alone } = this.dispatcher.read(span, additions);
+    const { facts, reading, wrapperOutcome, wrapperState, role, alone } = this.dispatcher.read(span, additions);
     if (facts) this.proposal = undefined;
     this.proposal?.add(span);
     return {
@@ -151,6 +151,7 @@ export class Normalizer {
       artifacts: readArtifacts(span, reading, this.lineage ?? this.keepText),
       added: additions.length > 0 ? readAdditions(additions, this.ontology, this.keepText) : undefined,
       wrapperOutcome,
+      wrapperState,
       truncated: (asCount(span.row.DroppedAttributesCount) ?? 0) > 0,
       role,
       alone,

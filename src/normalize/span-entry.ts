@@ -26,6 +26,7 @@ export interface SpanEntry {
   added?: Added;
   /** Of a span that a dialect knows, and that is no call. */
   wrapperOutcome: Outcome | undefined;
+  wrapperState?: SpanRecord["wrapperState"];
   /** It looks like agent work and does not say which, or what runs below it judges the agent. */
   role: SpanRole | undefined;
   /** Only until its trace is whole. */

@@ -14,6 +14,8 @@ function fingerprint(entry: SpanEntry): string {
       "answer",
       "extra",
       "extraFields",
+      "graphState",
+      "wrapperState",
       "conflicting",
       "repeats",
       "instrumentation",
@@ -28,8 +30,8 @@ function isPreferred(entry: SpanEntry, print: string, other: SpanEntry, otherPri
   const difference = entry.durationNanos - other.durationNanos || print.length - otherPrint.length;
   if (difference !== 0) return difference > 0;
   if (print !== otherPrint) return print > otherPrint;
-  const rest = ({ facts, artifacts }: SpanEntry): string =>
-    `${facts?.instrumentation} ${facts?.input?.text} ${facts?.output?.text} ${facts?.description} ${JSON.stringify(artifacts)}`;
+  const rest = ({ facts, artifacts, wrapperState }: SpanEntry): string =>
+    `${facts?.instrumentation} ${facts?.input?.text} ${facts?.output?.text} ${facts?.description} ${JSON.stringify([artifacts, facts?.graphState, wrapperState])}`;
   return rest(entry) > rest(other);
 }
 

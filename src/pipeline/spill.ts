@@ -70,7 +70,7 @@ export function newSessionMap(): Uint16Array {
 function pack(entry: SpanEntry, prompts: PackedPrompts | undefined): unknown[] {
   const { traceId, spanId, parentSpanId, name, service, start, durationNanos, session, application, facts } = entry;
   const { labels, wrapperOutcome, role, alone, truncated, droppedEvents, conflicting, repeats, brokenParent } = entry;
-  const { unfinished, artifacts, added } = entry;
+  const { unfinished, artifacts, added, wrapperState } = entry;
   const usual = [traceId, spanId, parentSpanId, name, service, start, durationNanos, session, application, facts];
   const isRare =
     labels ??
@@ -87,6 +87,7 @@ function pack(entry: SpanEntry, prompts: PackedPrompts | undefined): unknown[] {
       artifacts,
       added,
       wrapperOutcome,
+      wrapperState,
       role,
       alone,
       truncated,
@@ -117,6 +118,7 @@ function unpack(packed: never[], prompts: PromptUnpacker): SpanEntry {
     artifacts: rare.artifacts,
     added: rare.added,
     wrapperOutcome: rare.wrapperOutcome,
+    wrapperState: rare.wrapperState,
     truncated: rare.truncated ?? false,
     role: rare.role,
     alone: rare.alone,
@@ -223,7 +225,11 @@ const CHARACTER_SIZE = 4;
 function charactersOf(entry: Entry, counted: WeakSet<Piece>): number {
   if (isLogEntry(entry)) return entry.logged.length;
   const facts = entry.facts ?? entry.alone?.facts;
-  return (facts?.input?.text?.length ?? 0) + (facts?.output?.text?.length ?? 0) + newCharacters(entry, counted);
+  const state = facts?.graphState ?? entry.wrapperState;
+  const ofState = (state?.input?.length ?? 0) + (state?.output?.length ?? 0);
+  return (
+    ofState + (facts?.input?.text?.length ?? 0) + (facts?.output?.text?.length ?? 0) + newCharacters(entry, counted)
+  );
 }
 
 /** One thread's spans: in memory up to a budget in bytes, and past it on disk. */

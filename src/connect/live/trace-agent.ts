@@ -11,7 +11,7 @@ import {
   type Tracer,
   trace,
 } from "@opentelemetry/api";
-import { toolCallPart } from "../../normalize/read/messages.ts";
+import { toolCallPart } from "../../behaviour/messages.ts";
 
 export interface AgentOptions {
   name: string;

@@ -13,7 +13,15 @@ export function promoteNamedWrappers(spans: SpanEntry[]): void {
     if (!facts?.tentative || !facts.genericName || !parent?.wrapperOutcome || parent.facts) continue;
     const [name, outcome, { instrumentation }] = [subjectOf(parent.name), parent.wrapperOutcome, facts];
     if (name && !isWrapperName(name))
-      parent.facts = { kind: "agent", name, instrumentation, outcome, tentative: true, genericName: true };
+      parent.facts = {
+        kind: "agent",
+        name,
+        instrumentation,
+        outcome,
+        tentative: true,
+        genericName: true,
+        graphState: parent.wrapperState,
+      };
   }
 }
 

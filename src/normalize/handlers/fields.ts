@@ -80,6 +80,8 @@ export const FIELDS = {
   errorMessage: "text",
   /** `name`, `input` and `output` are kept as they are: no envelope is opened, and no name is taken for a wrapper's. */
   verbatim: "boolean",
+  /** On an agent: `input` and `output` are a graph's state. They are kept for reading, and its States come from its calls. */
+  holdsGraphState: "boolean",
   /** As JSON, the fields of a step that no other field holds. */
   extra: "text",
   /** What runs below the span judges or guards the agent, and gives no answer of the agent's. */

@@ -1,6 +1,6 @@
 /** What LangChain leaves in the spans of any instrumentation. */
 import { dig, isObject, type JsonObject } from "../../base/json.ts";
-import { fromLangChain } from "../read/messages.ts";
+import { fromLangChain } from "../../behaviour/messages.ts";
 import { asText } from "../read/values.ts";
 import type { Dialect, Opened } from "./handler.ts";
 

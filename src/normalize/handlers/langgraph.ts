@@ -8,7 +8,7 @@ const GENERIC_NODES = /^(agent|model|call_model|model_request|tools|generate_str
 
 /** A node's input and output are the whole graph's state, so its States come from its calls instead. */
 export function graphNode(name: string): Reading {
-  return { kind: "agent", name, tentative: true, genericName: GENERIC_NODES.test(name), input: null, output: null };
+  return { kind: "agent", name, tentative: true, genericName: GENERIC_NODES.test(name), holdsGraphState: true };
 }
 
 /** All spans below a node carry its name. The node's own span is the one that is also called that. */

@@ -1,7 +1,7 @@
 /** Monocle. A span lists the things that it involves as numbered entities, and has its content and usage in events. */
 import { dig, isObject, type JsonObject } from "../../base/json.ts";
+import { toolCallPart } from "../../behaviour/messages.ts";
 import type { Span } from "../../spans/span.ts";
-import { toolCallPart } from "../read/messages.ts";
 import { asJson, asText, indexedAttributes, membersOf } from "../read/values.ts";
 import { type Dialect, embedding, type Reading, SKIP, WRAPPER } from "./handler.ts";
 import { serverName } from "./mcp.ts";

@@ -1,7 +1,7 @@
 /** Arize's OpenInference. */
-import { dig, isObject } from "../../base/json.ts";
+import { dig, isObject, type JsonObject } from "../../base/json.ts";
+import { fromLangChain, toMessages, toolCallPart } from "../../behaviour/messages.ts";
 import type { Span } from "../../spans/span.ts";
-import { toMessages, toolCallPart } from "../read/messages.ts";
 import { mentionsServerTool } from "../read/server-tools.ts";
 import { withoutGeneratedId } from "../read/spellings.ts";
 import { asJson, asObject, asText, indexedAttributes, membersOf } from "../read/values.ts";
@@ -67,7 +67,7 @@ function byKind(span: Span): Reading | undefined {
   }
 }
 
-function toMessage(entry: unknown, role: string): object {
+function toMessage(entry: unknown, role: string): JsonObject {
   const message = dig(entry, "message");
   if (!isObject(message)) return { role };
   const parts = membersOf(message.contents).map((part) => {
@@ -88,6 +88,31 @@ function toMessage(entry: unknown, role: string): object {
 
 function messages(prefix: string, role: string): FieldSource {
   return ({ attributes }) => indexedAttributes(attributes, prefix)?.map((entry) => toMessage(entry, role));
+}
+
+/**
+ * For LangChain in JavaScript, the listed messages lack the tool calls, the ids of their results, and content that is a
+ * list of parts. LangChain's own record of the same messages has them.
+ */
+function inputMessages({ attributes }: Span): unknown {
+  const listed = indexedAttributes(attributes, "llm.input_messages.")?.map((entry) => toMessage(entry, "user"));
+  const hasCalls = ({ tool_calls }: JsonObject): boolean => membersOf(tool_calls).length > 0;
+  const lacksSomething = (message: JsonObject): boolean =>
+    message.role === "tool" ? !message.tool_call_id || !message.content : !message.content && !hasCalls(message);
+  const recorded = asText(attributes["input.value"]);
+  if (!listed?.some(lacksSomething) || !recorded?.startsWith('{"messages"')) return listed;
+  const whole = membersOf(dig(asJson(recorded), "messages", 0));
+  if (whole.length !== listed.length) return listed;
+  return listed.map((message, at) => {
+    const item = whole[at];
+    const own = isObject(item) ? fromLangChain(item) : undefined;
+    return {
+      ...message,
+      content: message.content || own?.content,
+      tool_calls: hasCalls(message) ? message.tool_calls : own?.tool_calls,
+      tool_call_id: message.tool_call_id ?? own?.tool_call_id,
+    };
+  });
 }
 
 /** LangChain's own record of an answer. In JavaScript it is often the only one with the tool calls. */
@@ -184,7 +209,7 @@ export const openInference: Dialect = {
       promptVersion: ["llm.prompt_template.version"],
       temperature: [json("llm.invocation_parameters", "temperature")],
       finishReason: ["llm.finish_reason", generation("generation_info", "finish_reason")],
-      input: [messages("llm.input_messages.", "user"), "input.value"],
+      input: [inputMessages, "input.value"],
       output: [
         responseWithServerTools,
         generation("message"),

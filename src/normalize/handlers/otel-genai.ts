@@ -1,9 +1,9 @@
 /** The OpenTelemetry GenAI conventions, with the habits of Strands, Mastra, any-agent and Anthropic's SDK. */
 
 import { dig, isObject, type JsonObject } from "../../base/json.ts";
+import { toolCallPart } from "../../behaviour/messages.ts";
 import type { Attributes } from "../../spans/row.ts";
 import type { Span, SpanEvent } from "../../spans/span.ts";
-import { toolCallPart } from "../read/messages.ts";
 import { subjectOf } from "../read/spellings.ts";
 import { asJson, asObject, asText, membersOf } from "../read/values.ts";
 import { openAiAgents } from "./agent-sdks.ts";

@@ -1,4 +1,5 @@
 import { hasHiddenText } from "../../base/hidden-text.ts";
+import { asJson } from "../../base/json.ts";
 import type { Prompt } from "../../behaviour/lineage/prompt.ts";
 import type { Span } from "../../spans/span.ts";
 import { type Fields, PLAIN_FIELDS } from "../handlers/fields.ts";
@@ -12,6 +13,18 @@ import { type ServerTool, serverToolsIn } from "./server-tools.ts";
 import { withoutGeneratedId } from "./spellings.ts";
 import { readUsage, type Usage } from "./usage.ts";
 
+/** What a graph or one of its nodes was given and gave back, as recorded. No decision rests on it. */
+export interface GraphState {
+  input?: string;
+  output?: string;
+}
+
+export function graphStateOf({ input, output }: Partial<Fields>): GraphState {
+  const recorded = (value: unknown): string | undefined =>
+    typeof value === "string" ? value : JSON.stringify(asJson(value));
+  return { input: recorded(input), output: recorded(output) };
+}
+
 /** All that is kept of a recognised span, in one form for every dialect. */
 export interface Facts extends Partial<Pick<Fields, keyof typeof PLAIN_FIELDS>> {
   kind: Exclude<RecordKind, "skip">;
@@ -22,6 +35,7 @@ export interface Facts extends Partial<Pick<Fields, keyof typeof PLAIN_FIELDS>> 
   input?: Text;
   output?: Text;
   extra?: string;
+  graphState?: GraphState;
   usage?: Usage;
   /** Of a tool call: see `argumentDigests`. */
   arguments?: string[];
@@ -131,6 +145,8 @@ export function toFacts(
   const usesModel = kind === "processing" && (name === "embeddings" || name === "rerank");
   if (kind === "llm" || kind === "agent" || usesModel) facts.usage = readUsage(fields);
   if (kind === "agent") facts.client = span.isClient;
-  if (addContent(facts, fields, histories) && facts.outcome.success) facts.outcome = { success: false };
+  if (fields.holdsGraphState && keepText) facts.graphState = graphStateOf(fields);
+  const content = fields.holdsGraphState ? { ...fields, input: undefined, output: undefined } : fields;
+  if (addContent(facts, content, histories) && facts.outcome.success) facts.outcome = { success: false };
   return facts;
 }

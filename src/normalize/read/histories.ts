@@ -1,5 +1,5 @@
 import { MIB } from "../../base/limits.ts";
-import { opensWithResponse, toMessages } from "./messages.ts";
+import { opensWithResponse, toMessages } from "../../behaviour/messages.ts";
 import { type Payload, readConversation, withMessages } from "./payload.ts";
 import type { PromptReader } from "./prompts.ts";
 import { asJson } from "./values.ts";

@@ -1,8 +1,8 @@
 /** Reads the messages of one log record, in the forms of the GenAI conventions, Google's ADK and Bedrock AgentCore. */
 import { dig, isObject, type JsonObject } from "../../base/json.ts";
+import { toMessages } from "../../behaviour/messages.ts";
 import { DETAILS_EVENT } from "../../spans/log-row.ts";
 import type { Attributes } from "../../spans/row.ts";
-import { toMessages } from "./messages.ts";
 import { asCount, asJson, asObject, asText, membersOf } from "./values.ts";
 
 /** The messages are in any form that `toMessages` reads. */

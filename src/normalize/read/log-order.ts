@@ -1,8 +1,8 @@
 /** Puts the log records of one span in the order in which they were emitted, each once, whatever order they came in. */
 import { compareText, ensure } from "../../base/collections.ts";
 import { sortedJson } from "../../base/json.ts";
+import { toMessages } from "../../behaviour/messages.ts";
 import type { Logged } from "./log-messages.ts";
-import { toMessages } from "./messages.ts";
 
 export interface TimedRecord {
   time: bigint;

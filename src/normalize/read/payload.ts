@@ -2,9 +2,9 @@ import { createHash, type Hash, hash } from "node:crypto";
 import { hasHiddenText, isCutJson } from "../../base/hidden-text.ts";
 import { isObject, sortedJson } from "../../base/json.ts";
 import type { Prompt } from "../../behaviour/lineage/prompt.ts";
+import { type Message, opensWithResponse, type Part, partsOf, toMessages, toParts } from "../../behaviour/messages.ts";
 import type { Opened } from "../handlers/handler.ts";
 import { DIALECTS } from "../handlers/index.ts";
-import { type Message, opensWithResponse, type Part, partsOf, toMessages, toParts } from "./messages.ts";
 import { instructionsText, isText, joinPrompts, openingLength, openingText, requestText } from "./system-prompt.ts";
 import { asJson, asText } from "./values.ts";
 

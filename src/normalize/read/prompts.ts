@@ -11,7 +11,7 @@ import {
   promptIn,
   withMessages,
 } from "../../behaviour/lineage/prompt.ts";
-import type { Message } from "./messages.ts";
+import type { Message } from "../../behaviour/messages.ts";
 import type { Payload } from "./payload.ts";
 
 /** A piece is found again by the one before it and by a number from its text. */

@@ -14,19 +14,12 @@ export interface ServerTool {
 const WHOLE_CALL = /^(web_search|file_search|code_interpreter|image_generation|mcp)_call$/;
 const CALL_TYPES = new Set<unknown>(["server_tool_call", "server_tool_use", "mcp_tool_use"]);
 const RESULT_TYPE = /^server_tool_call_response$|_tool_result$|^tool_call_response$/;
-/** Where an instrumentation records such a call as an ordinary request, the provider's id still tells. */
-const SERVER_ID = /^(?:(?:srv|mcp)toolu_|(?:ws|fs|ci|ig|mcp)_[\da-f]{32})/;
 
 /** Whether JSON text may hold such a call. */
 export function mentionsServerTool(json: string): boolean {
   return /"(?:(?:server|mcp)_tool_use|(?:web_search|file_search|code_interpreter|image_generation|mcp)_call)"|"executable_?[cC]ode": ?\{/.test(
     json,
   );
-}
-
-/** Whether what looks like a request for a tool is one that the provider answered itself. */
-export function isRunByProvider(call: JsonObject, id: string | undefined): boolean {
-  return call.providerExecuted === true || call.builtin === true || (id !== undefined && SERVER_ID.test(id));
 }
 
 function callIn(part: JsonObject): ServerTool | undefined {

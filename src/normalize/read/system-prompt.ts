@@ -1,6 +1,6 @@
 /** Finds the text of a system prompt, however an instrumentation wraps it. Several pieces are joined by line ends. */
 import { isObject } from "../../base/json.ts";
-import { type Message, type Part, partsOf, toMessages, toParts } from "./messages.ts";
+import { type Message, type Part, partsOf, toMessages, toParts } from "../../behaviour/messages.ts";
 import { asJson } from "./values.ts";
 
 export function isText(part: Part): part is Part & { content: string } {

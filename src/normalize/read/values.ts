@@ -1,11 +1,8 @@
 /** Each reader takes an attribute value, as a string or typed, and gives `undefined` for one that is absent or odd. */
-import { isObject, isShallow, type JsonObject, parseIfJson } from "../../base/json.ts";
+import { asJson, asText, isObject, type JsonObject, membersOf } from "../../base/json.ts";
 import type { Attributes } from "../../spans/row.ts";
 
-export function asText(value: unknown): string | undefined {
-  if (typeof value === "string") return value === "" ? undefined : value;
-  return typeof value === "number" && Number.isFinite(value) ? String(value) : undefined;
-}
+export { asJson, asText, membersOf };
 
 export function asNumber(value: unknown): number | undefined {
   const numeric = typeof value === "number" || typeof value === "bigint";
@@ -25,12 +22,6 @@ export function asBoolean(value: unknown): boolean | undefined {
   if (typeof value === "boolean") return value;
   const word = asText(value)?.toLowerCase();
   return word === "true" || word === "1" ? true : word === "false" || word === "0" ? false : undefined;
-}
-
-/** Parses a string that holds a JSON object, array or string. Any other string gives `undefined`; typed values pass. */
-export function asJson(value: unknown): unknown {
-  if (typeof value === "string") return parseIfJson(value);
-  return isShallow(value) ? value : undefined;
 }
 
 export function asObject(value: unknown): JsonObject | undefined {
@@ -53,11 +44,6 @@ export function asRoutes(value: unknown): [string, string][] | undefined {
     return from === undefined || to === undefined ? [] : [[from, to]];
   });
   return routes.length > 0 ? routes : undefined;
-}
-
-/** The members of an array, or of an object whose keys are indexes. */
-export function membersOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : isObject(value) ? Object.values(value) : [];
 }
 
 const MAX_SEGMENTS = 12;

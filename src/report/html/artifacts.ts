@@ -3,7 +3,7 @@ import { append } from "../../base/collections.ts";
 import { figure, shown } from "../../base/text.ts";
 import { textIn } from "../../behaviour/run.ts";
 import type { AnyKg, AnyNode } from "../../graph/types.ts";
-import { cut } from "./content.ts";
+import { pageText } from "./content.ts";
 import type { PageArtifact } from "./data.ts";
 
 /** Of one kind, for one call. */
@@ -45,7 +45,7 @@ export function artifactsIn({ nodes, edges }: AnyKg, withContent: boolean): Arti
     for (const [holder, all] of held) {
       for (const node of all.sort((a, b) => Number(a.rank) - Number(b.rank) || 0).slice(0, MAX_ARTIFACTS)) {
         const recorded = withContent ? textIn(text(node)) : undefined;
-        append(artifacts, holder, { label, words: words(node).join(", "), text: recorded && cut(recorded) });
+        append(artifacts, holder, { label, words: words(node).join(", "), text: recorded && pageText(recorded) });
       }
       if (all.length > MAX_ARTIFACTS)
         append(artifacts, holder, { label, words: `and ${figure(all.length - MAX_ARTIFACTS)} more` });

@@ -1,5 +1,5 @@
 /** What the report's page is given, as JSON. The page's script imports these types, and nothing else of the package. */
-import type { PageContent } from "./content-data.ts";
+import type { PageContent, PageText } from "./content-data.ts";
 import type { PageSuite } from "./suite-data.ts";
 
 export type Kind = "agent" | "model" | "tool" | "processing";
@@ -17,7 +17,7 @@ export interface PageLink {
 export interface PageArtifact {
   label: string;
   words: string;
-  text?: string;
+  text?: PageText;
 }
 
 /** Calls are listed as a tree is read, each after the call that it runs in. */
@@ -45,7 +45,9 @@ export interface PageCall {
   otherSpanIds?: string[];
   input?: PageContent;
   output?: PageContent;
-  error?: string;
+  error?: PageText;
+  /** It has recorded text, for which the page has no room. */
+  textLeftOut?: boolean;
 }
 
 export interface PageSession {

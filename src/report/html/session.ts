@@ -9,7 +9,7 @@ import { numberIn, type RunCall, type RunSession, secondsOf, textIn, textsIn } f
 import { isAction, stagesOf } from "../../behaviour/stages.ts";
 import { tokenTotals } from "../../behaviour/totals.ts";
 import type { Artifacts } from "./artifacts.ts";
-import { cut, pageContent } from "./content.ts";
+import { pageContent, pageText } from "./content.ts";
 import type { PageCall, PageSession } from "./data.ts";
 import { failureOf, linksOf, sourceFacts } from "./links.ts";
 
@@ -110,6 +110,7 @@ export function pageSession(session: RunSession, { withContent, pricing, artifac
     totalCost(calls, pricing),
   ];
   const children = childrenOf(calls);
+  const promptDigests = new Set(calls.map((call) => call.node.systemPromptDigest));
   const rows: PageCall[] = [];
   const waiting: [RunCall, Pick<PageCall, "depth" | "group" | "parallel">][] = [];
   let groups = 0;
@@ -127,9 +128,9 @@ export function pageSession(session: RunSession, { withContent, pricing, artifac
     const [call, place] = next;
     const error = textIn(call.node.errorMessage);
     const content = withContent && {
-      input: pageContent(call.input),
-      output: pageContent(call.output),
-      error: error && cut(error),
+      input: pageContent(call, "input", promptDigests),
+      output: pageContent(call, "output", promptDigests),
+      error: error && pageText(error),
     };
     rows.push({
       ...toPageCall(call, startOf(session), costs.get(call)),

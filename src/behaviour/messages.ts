@@ -1,7 +1,5 @@
 /** Brings every provider's and framework's chat messages into the form of the OpenTelemetry GenAI conventions. */
-import { dig, isObject, type JsonObject } from "../../base/json.ts";
-import { isRunByProvider } from "./server-tools.ts";
-import { asJson, asText, membersOf } from "./values.ts";
+import { asJson, asText, dig, isObject, type JsonObject, membersOf } from "../base/json.ts";
 
 export interface Part extends JsonObject {
   type?: unknown;
@@ -36,6 +34,14 @@ const RESULT_TYPES = new Set<unknown>([
   "toolResult",
   "function_call_output",
 ]);
+
+/** Where an instrumentation records a call that the provider ran as an ordinary request, the provider's id still tells. */
+const SERVER_ID = /^(?:(?:srv|mcp)toolu_|(?:ws|fs|ci|ig|mcp)_[\da-f]{32})/;
+
+/** Whether what looks like a request for a tool is one that the provider answered itself. */
+function isRunByProvider(call: JsonObject, id: string | undefined): boolean {
+  return call.providerExecuted === true || call.builtin === true || (id !== undefined && SERVER_ID.test(id));
+}
 
 function callId(part: JsonObject): string | undefined {
   return asText(
