@@ -4,6 +4,7 @@ import { z } from "zod";
 import { rulesSchema } from "../../src/evaluate/rules/schema.ts";
 import { checkRules, normalize, readRules } from "../../src/index.ts";
 import { file } from "../support/files.ts";
+import { outcome } from "../support/outcome.ts";
 import { graphOf, relay, scripted, suite } from "../support/scripts.ts";
 import { agent, chat, failed, tool } from "../support/spans.ts";
 
@@ -17,12 +18,6 @@ const halfTraced = normalize([
   ...scripted(["login", "pay"]),
   ...scripted(["find", "pay", "pay", "pay"], { trace: "t2" }).filter(({ SpanName }) => SpanName !== "pay.tool"),
 ]);
-
-function outcome(graph, rules) {
-  const { checks, passed } = checkRules(graph, rules);
-  expect([checks.length, passed]).toEqual([1, checks[0].passed]);
-  return passed ? "kept" : `${checks[0].comparable ? "broken" : "unjudged"}: ${checks[0].messages[0]}`;
-}
 
 test.each([
   [run, { tools: { required: ["pay"] } }, { tools: { required: ["mail"] } }, 'tool "mail" was not called'],

@@ -1,12 +1,14 @@
 /** Rules on what is called, in which order, and by whom. */
+import { groupBy } from "../../base/collections.ts";
 import { quoted, shown } from "../../base/text.ts";
+import { isAnswerTool } from "../../behaviour/answer.ts";
 import { isTransfer } from "../../behaviour/requests.ts";
-import { type RunCall, textsIn } from "../../behaviour/run.ts";
+import { namesOf, type RunCall, textsIn, UNNAMED } from "../../behaviour/run.ts";
 import { isAction, type Stage, stagesOf } from "../../behaviour/stages.ts";
 import { hasUnorderedAgents } from "../../behaviour/topology.ts";
-import { forbiddenTest, type NameTest, nameTest } from "./names.ts";
+import { anyTest, forbiddenTest, type NameTest, nameTest } from "./names.ts";
 import { broken, isNamed, keptUnless, type Rule, type Standing, type Subject, unless } from "./rule.ts";
-import type { SessionRules } from "./schema.ts";
+import type { Names, Presence, SessionRules } from "./schema.ts";
 
 /** The name of a call that passes a test, and the call. A tool that became a handoff has no call of its own. */
 function find(subject: Subject, kind: "tool" | "agent", test: NameTest): { name: string; call?: RunCall } | undefined {
@@ -26,9 +28,48 @@ function askedFor(subject: Subject, test: NameTest): { name: string; call: RunCa
   return undefined;
 }
 
-function presenceRules(kind: "tool" | "agent", { required = [], forbidden = [] }: SessionRules["tools"] = {}): Rule[] {
+/** How a session stands where a model asked for a tool that it must not call. A transfer was called if an agent took over. */
+function requestStanding(subject: Subject, test: NameTest): Standing | undefined {
+  const asked = askedFor(subject, test);
+  if (!asked) return undefined;
+  const tookOver =
+    isTransfer(asked.name) &&
+    subject.calls("agent").some(({ takesOverFrom }) => takesOverFrom.some(({ sender }) => sender === asked.call.owner));
+  return tookOver
+    ? broken(`tool ${quoted(asked.name)} was called`, asked.call)
+    : keptUnless(`a model asked for tool ${quoted(asked.name)}, and no call of it is recorded`);
+}
+
+/** One handoff may be recorded under two names, such as `handoff_to_billing` and `transfer_to_billing`. */
+function unlistedHandoff({ session }: Subject, isAllowed: NameTest): string | undefined {
+  const byReceiver = groupBy(textsIn(session.node.handoffTools), (name) => name.replace(/^(handoff|transfer)_to_/, ""));
+  return [...byReceiver.values()].find((names) => !names.some(isAllowed))?.at(-1);
+}
+
+function allowedRule(kind: "tool" | "agent", allowed: Names): Rule {
+  const isAllowed = anyTest(allowed);
+  const judge = (subject: Subject): Standing => {
+    const strays = subject.calls(kind).filter((call) => !isNamed(call, isAllowed));
+    const stray = strays.find(({ name }) => name !== UNNAMED);
+    if (stray) return broken(`${kind} ${quoted(stray.name)} was called`, stray);
+    const unnamed = strays[0] && `span ${shown(strays[0].node.spanId)} does not name its ${kind}`;
+    if (kind === "agent") return keptUnless(unnamed ?? subject.blindTo(kind));
+    const handoff = unlistedHandoff(subject, isAllowed);
+    if (handoff !== undefined) return broken(`tool ${quoted(handoff)} was called`);
+    const recorded = new Set([...subject.calls(kind).flatMap(namesOf), ...textsIn(subject.session.node.handoffTools)]);
+    const needsNoSpan: NameTest = (name) => (isTransfer(name) || isAnswerTool(name)) && !recorded.has(name);
+    return (
+      requestStanding(subject, (name) => needsNoSpan(name) && !isAllowed(name)) ??
+      keptUnless(unnamed ?? subject.blindTo(kind, (name) => !isAllowed(name)))
+    );
+  };
+  return { name: `${kind}s.allowed`, judge };
+}
+
+function presenceRules(kind: "tool" | "agent", { required = [], forbidden = [], allowed }: Presence = {}): Rule[] {
   const requiredRule = (name: string, test = nameTest(name)): Rule => ({
     name: `${kind}s.required: ${shown(name)}`,
+    isGoal: true,
     judge: (subject) =>
       find(subject, kind, test)
         ? keptUnless()
@@ -39,22 +80,14 @@ function presenceRules(kind: "tool" | "agent", { required = [], forbidden = [] }
     judge(subject) {
       const found = find(subject, kind, test);
       if (found) return broken(`${kind} ${quoted(found.name)} was called`, found.call);
-      const asked = kind === "tool" ? askedFor(subject, test) : undefined;
-      const tookOver =
-        asked &&
-        isTransfer(asked.name) &&
-        subject
-          .calls("agent")
-          .some(({ takesOverFrom }) => takesOverFrom.some(({ sender }) => sender === asked.call.owner));
-      if (tookOver) return broken(`tool ${quoted(asked.name)} was called`, asked.call);
-      return keptUnless(
-        asked
-          ? `a model asked for tool ${quoted(asked.name)}, and no call of it is recorded`
-          : subject.blindTo(kind, test),
-      );
+      return (kind === "tool" ? requestStanding(subject, test) : undefined) ?? keptUnless(subject.blindTo(kind, test));
     },
   });
-  return [...required.map((name) => requiredRule(name)), ...forbidden.map((name) => forbiddenRule(name))];
+  return [
+    ...required.map((name) => requiredRule(name)),
+    ...forbidden.map((name) => forbiddenRule(name)),
+    ...(allowed ? [allowedRule(kind, allowed)] : []),
+  ];
 }
 
 interface Named {
@@ -124,6 +157,7 @@ function orderRules(key: string, judgeOrder: OrderJudge, lists: SessionRules["be
     const isAny: NameTest = (name) => names.some(({ test }) => test(name));
     return {
       name: `${key}: ${list.map(shown).join(", ")}`,
+      isGoal: key !== "before",
       judge(subject: Subject): Standing {
         const stages = stagesOf(subject.session.calls.filter((call) => isAction(call) && isNamed(call, isAny)));
         const absent = (standing: Standing): Standing => unless(subject.blindTo("tool", isAny), standing);

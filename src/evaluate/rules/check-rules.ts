@@ -1,55 +1,39 @@
 import * as z from "zod";
 import { checkOptions } from "../../base/check.ts";
-import { compareText, groupBy, sum } from "../../base/collections.ts";
+import { compareNatural, ensure, groupBy, sum } from "../../base/collections.ts";
 import { InputError, OptionsError } from "../../base/errors.ts";
-import { type Judgement, type Judgements, summaryOf } from "../../base/judgement.ts";
-import { counted, quoted, shown } from "../../base/text.ts";
+import { type Judgements, summaryOf } from "../../base/judgement.ts";
+import { counted, quoted } from "../../base/text.ts";
 import { type CostOptions, Pricing, pricesSchema } from "../../behaviour/cost/index.ts";
 import { traceLineage } from "../../behaviour/lineage/index.ts";
 import { checkedSessions } from "../../behaviour/read-sessions.ts";
 import { numberIn, type RunSession, textIn } from "../../behaviour/run.ts";
 import { digestOfCase } from "../../graph/ids.ts";
 import type { AnyKg } from "../../graph/types.ts";
+import { argumentRules } from "./arguments.ts";
 import { callRules } from "./calls.ts";
 import { endingRules } from "./ending.ts";
+import { exchangeRules } from "./exchange-limits.ts";
 import { limitRules } from "./limits.ts";
 import { lineageRules } from "./lineage.ts";
+import { modelRules } from "./models.ts";
+import { passRateCheck, standingToAll } from "./pass-rate.ts";
 import { type Rule, type Standing, Subject } from "./rule.ts";
 import { parseRules, type Rules, type SessionRules } from "./schema.ts";
+import { count, newTally, type RuleCheck, type Tally, toCheck } from "./tally.ts";
 
-export interface RuleCheck extends Judgement {
-  /** The sessions that kept the rule, that broke it, and that do not record what it needs. */
-  sessions: { kept: number; broken: number; unknown: number };
-  /** The call to look at, in the first session that broke it. */
-  span_id?: string;
-}
+export type { RuleCheck };
 
 export interface RulesResult extends Judgements<RuleCheck> {
   sessions: number;
 }
 
-const MAX_MESSAGES = 20;
-
-/** Why a session did not keep a rule. */
-interface Remark {
-  standing: Standing["kind"];
-  reason: string;
-  session: string;
-  start: number;
-  spanId?: string;
-}
-
-/** How sessions stand to one rule, with the remarks on the earliest of them. */
-interface Tally {
-  name: string;
-  caseId?: string;
-  counts: Record<Standing["kind"], number>;
-  remarks: Remark[];
-}
-
 /** What the rules found in some sessions. */
 export interface Tallies {
+  /** By rule. */
   tallies: Tally[];
+  /** By case that has a pass rate. */
+  trials: Tally[];
   /** The cases that ran. */
   ran: Set<string>;
   sessions: number;
@@ -57,61 +41,21 @@ export interface Tallies {
   invalidRows: number;
 }
 
-function earliest(remarks: Remark[]): Remark[] {
-  remarks.sort((a, b) => a.start - b.start || compareText(a.session, b.session));
-  return [...groupBy(remarks, ({ standing }) => standing).values()].flatMap((own) => own.slice(0, MAX_MESSAGES));
-}
-
-function count(tally: Tally, standing: Standing, { node }: RunSession): void {
-  tally.counts[standing.kind]++;
-  if (standing.kind === "kept") return;
-  tally.remarks.push({
-    standing: standing.kind,
-    reason: standing.reason,
-    session: `session ${quoted(node.sessionId)}${node.caseId && !tally.caseId ? ` of case ${quoted(node.caseId)}` : ""}`,
-    start: numberIn(node.startTime) ?? 0,
-    spanId: standing.kind === "broken" ? textIn(standing.call?.node.spanId) : undefined,
-  });
-  if (tally.remarks.length > 10 * MAX_MESSAGES) tally.remarks = earliest(tally.remarks);
-}
-
-/** `parts` are the tallies of one rule. */
-function toCheck(parts: Tally[], severalSessions: boolean): RuleCheck {
-  const total = (kind: Standing["kind"]): number => sum(parts.map(({ counts }) => counts[kind]));
-  const worst = (["broken", "unknown", "kept"] as const).find((kind) => total(kind) > 0) ?? "idle";
-  const remarks = earliest(parts.flatMap((part) => part.remarks)).filter(({ standing }) => standing === worst);
-  const messages = remarks.slice(0, worst === "idle" ? 1 : undefined).map(({ reason, session, spanId }) => {
-    const where = severalSessions && worst !== "idle" ? `${session}: ` : "";
-    return `${worst === "broken" ? "" : "nothing to judge: "}${where}${reason}${spanId ? ` (span ${shown(spanId)})` : ""}`;
-  });
-  if (worst !== "idle" && worst !== "kept" && total(worst) > MAX_MESSAGES)
-    messages.push(`and ${counted(total(worst) - MAX_MESSAGES, "more session")}`);
-  return {
-    name: parts[0]?.name as string,
-    case: parts[0]?.caseId,
-    passed: worst === "kept",
-    comparable: worst === "kept" || worst === "broken",
-    messages,
-    sessions: { kept: total("kept"), broken: total("broken"), unknown: total("unknown") },
-    span_id: remarks[0]?.spanId,
-  };
-}
+const FAMILIES = [callRules, modelRules, argumentRules, lineageRules, limitRules, exchangeRules, endingRules];
 
 function withTallies(rules: SessionRules, caseId?: string): [Rule, Tally][] {
-  return [...callRules(rules), ...lineageRules(rules), ...limitRules(rules), ...endingRules(rules)].map((rule) => [
-    rule,
-    { name: rule.name, caseId, counts: { kept: 0, broken: 0, unknown: 0, idle: 0 }, remarks: [] },
-  ]);
+  return FAMILIES.flatMap((family) => family(rules)).map((rule) => [rule, newTally(rule.name, caseId)]);
 }
 
-function caseOf({ node }: RunSession, { caseKey, cases = {} }: Rules): string {
+function caseOf({ node }: RunSession, { caseKey, cases = {} }: Rules, hasCases: boolean): string {
   const [session, caseId] = [`session ${quoted(node.sessionId)}`, textIn(node.caseId)];
   if (node.caseKey === undefined || (caseKey ?? node.caseKey) !== node.caseKey)
     throw new InputError(
-      `the rules have cases, and the run was not normalized with ${caseKey ? `the case key ${quoted(caseKey)}` : "a case key; give caseKey in the rules, or --case-key"}`,
+      `the rules have ${hasCases ? "cases" : "a pass rate for each case"}, and the run was not normalized with ${caseKey ? `the case key ${quoted(caseKey)}` : "a case key; give caseKey in the rules, or --case-key"}`,
     );
   if (caseId === undefined)
     throw new InputError(`${session} has no attribute ${quoted(node.caseKey)} to name its case`);
+  if (!hasCases) return caseId;
   const listed = Object.hasOwn(cases, caseId)
     ? caseId
     : Object.keys(cases).find((name) => digestOfCase(name) === caseId);
@@ -127,22 +71,57 @@ function runCheck(name: string, comparable: boolean, messages: string[]): RuleCh
     : [];
 }
 
-/** What the rules need of a session besides its calls. */
-export function needsOf(rules: Rules): { text: boolean; lineage: boolean } {
+/** What the rules need of a session besides its calls, and whether they count repeated trials. */
+export function needsOf(rules: Rules): { text: boolean; lineage: boolean; trials: boolean } {
   const all = [rules, ...Object.values(rules.cases ?? {})];
-  return { text: all.some(({ answer }) => answer), lineage: all.some(({ sourced, flows }) => sourced || flows) };
+  return {
+    text: all.some((each) => each.answer || each.arguments),
+    lineage: all.some(({ sourced, flows }) => sourced || flows),
+    trials: all.some(({ passRate }) => passRate !== undefined),
+  };
 }
 
-/** Judges sessions, a part at a time, by rules that have been checked. */
+function passRateOf({ passRate, cases = {} }: Rules, caseId: string): number | undefined {
+  return (Object.hasOwn(cases, caseId) ? cases[caseId]?.passRate : undefined) ?? passRate;
+}
+
+/** A pass rate that covers no rule would be met by any run. */
+function assertRatesCoverRules(rules: Rules, common: [Rule, Tally][], byCase: Map<string, [Rule, Tally][]>): void {
+  const covers = (own: [Rule, Tally][]): boolean => [...common, ...own].some(([rule]) => rule.isGoal);
+  const isVoid =
+    (rules.passRate !== undefined && !covers([...byCase.values()].flat())) ||
+    [...byCase].some(([name, own]) => rules.cases?.[name]?.passRate !== undefined && !covers(own));
+  if (isVoid)
+    throw new OptionsError(
+      "a passRate has no rule to count; it covers required, sequence, parallel, limits, stopReason, answer.contains and answer.matches, and every session must keep the others",
+    );
+}
+
+/** Judges sessions, a part at a time, by rules that have been checked. `run` names them where there are several runs. */
 export function tallyParts(
   parts: Iterable<{ sessions: RunSession[] }>,
-  { rules, prices }: { rules: Rules } & CostOptions,
+  { rules, prices, run }: { rules: Rules; run?: string } & CostOptions,
 ): Tallies {
   const [pricing, needs] = [new Pricing(prices), needsOf(rules)];
   const common = withTallies(rules);
   const byCase = new Map(Object.entries(rules.cases ?? {}).map(([name, own]) => [name, withTallies(own, name)]));
+  assertRatesCoverRules(rules, common, byCase);
   const tallies = [common, ...byCase.values()].flat().map(([, tally]) => tally);
-  const found: Tallies = { tallies, ran: new Set(), sessions: 0, calls: 0, invalidRows: 0 };
+  const found = { tallies, ran: new Set<string>(), sessions: 0, calls: 0, invalidRows: 0 };
+  const trials = new Map<string, Tally>();
+  const judge = (session: RunSession, caseId: string): void => {
+    const [subject, isRated] = [new Subject(session, pricing), passRateOf(rules, caseId) !== undefined];
+    const goals: [Rule, Standing][] = [];
+    for (const [rule, tally] of [...common, ...(byCase.get(caseId) ?? [])]) {
+      const [standing, isCovered] = [rule.judge(subject), isRated && rule.isGoal];
+      if (isCovered) goals.push([rule, standing]);
+      if (!isCovered || standing.kind === "idle") count(tally, standing, session, run);
+      else if (standing.kind !== "unknown") tally.rated++;
+    }
+    if (goals.length === 0) return;
+    const tally = ensure(trials, caseId, () => newTally("passRate", caseId));
+    count(tally, standingToAll(goals), session, run);
+  };
   for (const { sessions } of parts) {
     for (const session of sessions) {
       if (session.node.unrecorded !== undefined || session.calls.some(({ node }) => node.unrecorded !== undefined))
@@ -153,13 +132,22 @@ export function tallyParts(
       found.sessions++;
       found.calls += session.calls.length;
       found.invalidRows += numberIn(session.node.invalidRowCount) ?? 0;
-      const [caseId, subject] = [byCase.size > 0 ? caseOf(session, rules) : "", new Subject(session, pricing)];
+      const caseId = byCase.size > 0 || needs.trials ? caseOf(session, rules, byCase.size > 0) : "";
       found.ran.add(caseId);
-      for (const [rule, tally] of [...common, ...(byCase.get(caseId) ?? [])])
-        count(tally, rule.judge(subject), session);
+      judge(session, caseId);
     }
   }
-  return found;
+  return { ...found, trials: [...trials.values()] };
+}
+
+function passRateChecks(all: Tallies[], rules: Rules): RuleCheck[] {
+  const byCase = groupBy(
+    all.flatMap(({ trials }) => trials),
+    ({ caseId }) => caseId,
+  );
+  return [...byCase]
+    .sort(([a], [b]) => compareNatural(a, b))
+    .map(([caseId, parts]) => passRateCheck(parts, passRateOf(rules, caseId) as number));
 }
 
 export function resultOf(all: Tallies[], rules: Rules): RulesResult {
@@ -179,7 +167,8 @@ export function resultOf(all: Tallies[], rules: Rules): RulesResult {
       true,
       missing.map((name) => `case ${quoted(name)} did not run`),
     ),
-    ...judged.map((tally) => toCheck(tally, sessions > 1)),
+    ...judged.flatMap((tally) => toCheck(tally, sessions > 1) ?? []),
+    ...passRateChecks(all, rules),
     ...runCheck(
       "invalid_rows",
       false,
@@ -189,14 +178,25 @@ export function resultOf(all: Tallies[], rules: Rules): RulesResult {
   return { ...summaryOf(checks), sessions };
 }
 
-/** Judges each session of a graph by the rules. A rule that had nothing to judge says so, and has not passed. */
-export function checkRules(kg: AnyKg, rules: Rules, options: CostOptions = {}): RulesResult {
-  const sessions = checkedSessions(kg, "checkRules");
+/**
+ * Judges each session of a graph by the rules, or of a list of graphs that are repeated runs. A rule that had nothing
+ * to judge says so, and has not passed.
+ */
+export function checkRules(kg: AnyKg | readonly AnyKg[], rules: Rules, options: CostOptions = {}): RulesResult {
+  const graphs = (Array.isArray(kg) && kg.length > 0 ? kg : [kg]) as AnyKg[];
+  const runs = graphs.map((graph) => checkedSessions(graph, "checkRules"));
   const { prices } = checkOptions(z.strictObject({ prices: pricesSchema.optional() }), options, "checkRules");
   const parsed = parseRules(rules);
   if (parsed.problem !== undefined) throw new OptionsError(`checkRules: ${parsed.problem}`);
-  // Lineage is written to the nodes, and those are the caller's.
-  for (const each of needsOf(parsed.rules).lineage ? sessions.flatMap((session) => [session, ...session.calls]) : [])
-    each.node = { ...each.node };
-  return resultOf([tallyParts([{ sessions }], { rules: parsed.rules, prices })], parsed.rules);
+  const tallies = runs.map((sessions, at) => {
+    // Lineage is written to the nodes, and those are the caller's.
+    for (const each of needsOf(parsed.rules).lineage ? sessions.flatMap((session) => [session, ...session.calls]) : [])
+      each.node = { ...each.node };
+    const run = runs.length > 1 ? `run ${at + 1}` : undefined;
+    const found = tallyParts([{ sessions }], { rules: parsed.rules, prices, run });
+    if (run !== undefined && found.calls === 0)
+      throw new InputError(`${run} holds no call, so there is nothing to check`);
+    return found;
+  });
+  return resultOf(tallies, parsed.rules);
 }

@@ -22,7 +22,7 @@ function stopRules({ stopReason }: SessionRules): Rule[] {
       allowed.includes(reason) ? keptUnless() : broken(`the last model call stopped with ${reason}`, last),
     );
   };
-  return [{ name: `stopReason: ${allowed.join(", ")}`, judge }];
+  return [{ name: `stopReason: ${allowed.join(", ")}`, isGoal: true, judge }];
 }
 
 /** Why the last call may not be the one that the spans show. A lost span that has children is no model call. */
@@ -49,7 +49,7 @@ function lastAnswerRule(name: string, holds: (answer: string) => boolean, fault:
     if (holds(text)) return keptUnless((needsWhole ? partial : undefined) ?? unplaced(subject));
     return unless(partial ?? unplaced(subject), broken(`the answer ${fault}`, call));
   };
-  return { name: `answer.${name}`, judge };
+  return { name: `answer.${name}`, isGoal: true, judge };
 }
 
 function excludesRule(excluded: string, isIn: (answer: string) => boolean): Rule {

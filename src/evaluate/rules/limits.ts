@@ -6,7 +6,7 @@ import { isAction } from "../../behaviour/stages.ts";
 import { tokenTotals } from "../../behaviour/totals.ts";
 import { type NameTest, nameTest } from "./names.ts";
 import { broken, isNamed, keptUnless, type Rule, type Standing, type Subject, unless } from "./rule.ts";
-import type { SessionRules } from "./schema.ts";
+import type { Limits, SessionRules } from "./schema.ts";
 
 type Limit = (subject: Subject, most: number) => Standing;
 
@@ -22,7 +22,7 @@ function mayExceed(subject: Subject, recorded: number, most: number, test?: Name
   return (couldExceed ? unseen[0]?.reason : undefined) ?? subject.hidden("calls");
 }
 
-const LIMITS: Record<keyof NonNullable<SessionRules["limits"]>, Limit> = {
+const LIMITS: Record<keyof Limits, Limit> = {
   repeats(subject, most) {
     const byName = groupBy(subject.calls("tool"), ({ name }) => name);
     const calls = maxBy(byName.values(), ({ length }) => length) ?? [];
@@ -68,7 +68,7 @@ const LIMITS: Record<keyof NonNullable<SessionRules["limits"]>, Limit> = {
   },
 };
 
-function repeatRule([name, most]: [string, number]): Rule {
+function repeatRule(section: string, name: string, most: number): Rule {
   const test = nameTest(name);
   const judge = (subject: Subject): Standing => {
     const calls = subject.session.calls.filter((call) => isAction(call) && isNamed(call, test));
@@ -76,15 +76,20 @@ function repeatRule([name, most]: [string, number]): Rule {
       return unless(subject.blindTo("tool", test), { kind: "idle", reason: `${quoted(name)} was not called` });
     return atMost(most, calls, "call", mayExceed(subject, calls.length, most, test), ` of ${quoted(name)}`);
   };
-  return { name: `limits.repeats.${shown(name)}: ${figure(most)}`, judge };
+  return { name: `${section}.repeats.${shown(name)}: ${figure(most)}`, isGoal: true, judge };
+}
+
+/** `section` is where the limits stand in the rules. */
+export function rulesOfLimits(limits: Limits, section: string): Rule[] {
+  return Object.entries(LIMITS).flatMap(([key, limit]) => {
+    const most = limits[key as keyof Limits];
+    if (typeof most === "object") return Object.entries(most).map(([name, own]) => repeatRule(section, name, own));
+    return most === undefined
+      ? []
+      : { name: `${section}.${key}: ${most}`, isGoal: true, judge: (subject: Subject) => limit(subject, most) };
+  });
 }
 
 export function limitRules({ limits = {} }: SessionRules): Rule[] {
-  return Object.entries(LIMITS).flatMap(([key, limit]) => {
-    const most = limits[key as keyof typeof limits];
-    if (typeof most === "object") return Object.entries(most).map(repeatRule);
-    return most === undefined
-      ? []
-      : { name: `limits.${key}: ${most}`, judge: (subject: Subject) => limit(subject, most) };
-  });
+  return rulesOfLimits(limits, "limits");
 }

@@ -17,3 +17,9 @@ export function forbiddenTest(pattern: string): NameTest {
   const matches = nameTest(pattern, true);
   return (name) => matches(name.trim().replace(/…$/, ""));
 }
+
+/** Matches a name that any of the patterns matches, and so none if the list is empty. */
+export function anyTest(patterns: readonly string[]): NameTest {
+  const tests = patterns.map((pattern) => nameTest(pattern));
+  return (name) => tests.some((test) => test(name));
+}

@@ -15,10 +15,10 @@ export class Subject {
   readonly pricing: Pricing;
   private readonly byKind: Map<CallKind, RunCall[]>;
 
-  constructor(session: RunSession, pricing: Pricing) {
+  constructor(session: RunSession, pricing: Pricing, unknowns = unknownsOf(session)) {
     this.session = session;
     this.pricing = pricing;
-    this.unknowns = unknownsOf(session);
+    this.unknowns = unknowns;
     this.byKind = groupBy(session.calls, ({ kind }) => kind);
   }
 
@@ -56,6 +56,8 @@ export type Standing =
 export interface Rule {
   /** As the rules spell it, such as `limits.turns: 3`. */
   name: string;
+  /** It says how well the task is done, so a pass rate covers it. Every session must keep any other rule. */
+  isGoal?: boolean;
   judge(subject: Subject): Standing;
 }
 
