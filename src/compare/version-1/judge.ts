@@ -11,6 +11,7 @@ import type { KeptRange, Measurement, Place } from "../measurement.ts";
 import type { Settings } from "../options.ts";
 import type { CheckName } from "../result.ts";
 import { type Totals, totalsOf } from "../totals.ts";
+import type { Measures } from "../trial.ts";
 import { brokenHabits } from "./habits.ts";
 import type { CaseRanges, Range } from "./schema.ts";
 
@@ -63,7 +64,7 @@ function holdCounts(ranges: CaseRanges, totals: Totals, settings: Settings, repo
       text,
       isFault ? 0 : Math.sign(value - most),
       undefined,
-      heldTo(range, what, value, label, isFault),
+      heldTo(range, label ? what : `${subject}: ${what}`, value, label, isFault),
     );
   };
   for (const label of new Set([...Object.keys(ranges.calls), ...totals.calls.keys()])) {
@@ -134,8 +135,14 @@ function holdLinks(ranges: CaseRanges, totals: Totals, maker: RowMaker, report: 
   }
 }
 
-/** The last call of a label in some sessions, or its first failed one. Without such a call, the first session. */
-function placeIn(groups: TrialGroup[], examples: Examples, check: CheckName, label: string | undefined): Place {
+/** What is held to the ranges at once: one session of a case, or without cases the whole run. */
+interface Unit {
+  groups: TrialGroup[];
+  only?: Measures;
+}
+
+/** The last call of a label in a unit, or its first failed one. Without such a call, a session of the unit. */
+function placeIn({ groups, only }: Unit, examples: Examples, check: CheckName, label: string | undefined): Place {
   const places = groups.flatMap((group) => {
     const example = examples.get(group);
     if (!example) return [];
@@ -144,10 +151,9 @@ function placeIn(groups: TrialGroup[], examples: Examples, check: CheckName, lab
       check === "failures"
         ? example.faults.get(label ?? "")
         : calls.findLast((call) => withoutArguments(call.label) === label)?.spanId;
-    return { session: (groups.length === 1 && group.sessions[0]?.session) || example.session, spanId, example };
+    return { session: example.session, spanId };
   });
-  const { session, spanId, example } = places.find((place) => place.spanId !== undefined) ?? places[0] ?? {};
-  return spanId === undefined ? { session } : { session: example?.session, spanId };
+  return places.find(({ spanId }) => spanId !== undefined) ?? { session: only?.session ?? places[0]?.session };
 }
 
 function measurementOf({ name, value, range }: Held, caseName: string | undefined): Measurement {
@@ -163,7 +169,7 @@ export function judgeByRanges(
 ): Finding[] {
   const findings = new Map<string, Finding>();
   const reportOn =
-    (groups: TrialGroup[]): Report =>
+    (unit: Unit): Report =>
     (check, subject, text, direction, details, held) => {
       const derived =
         check === "delegation_topology" ||
@@ -179,17 +185,18 @@ export function judgeByRanges(
           details,
           derived,
           measure: held && (() => measurementOf(held, record.case)),
-          locate: () => placeIn(groups, examples, check, held?.label),
+          locate: () => placeIn(unit, examples, check, held?.label),
         });
     };
-  const units =
+  const units: Unit[] =
     ranges.case === undefined
-      ? [record.behaviours]
-      : record.behaviours.flatMap((group) => group.sessions.map((each) => [{ ...group, sessions: [each] }]));
-  for (const behaviours of units) {
+      ? [{ groups: record.behaviours }]
+      : record.behaviours.flatMap((group) => group.sessions.map((only) => ({ groups: [group], only })));
+  for (const unit of units) {
+    const behaviours = unit.groups.map((group) => (unit.only ? { ...group, sessions: [unit.only] } : group));
     const totals = totalsOf([{ ...record, behaviours }], (label) => maker.labelOf(label));
-    holdCounts(ranges, totals, settings, reportOn(behaviours));
-    holdLinks(ranges, totals, maker, reportOn(behaviours));
+    holdCounts(ranges, totals, settings, reportOn(unit));
+    holdLinks(ranges, totals, maker, reportOn(unit));
   }
   for (const label of record.behaviours.flatMap(({ unanswered = {} }) => Object.keys(unanswered)))
     if (!ranges.calls[label])
@@ -201,6 +208,6 @@ export function judgeByRanges(
     ([, setting, model]) => setting === "embedding model" && !ranges.processingModels.includes(model),
   );
   if (swapped && ranges.processingModels.length > 0)
-    reportOn(record.behaviours)("model_coverage", "embedding model", `${quoted(swapped[2])} is new`);
+    reportOn({ groups: record.behaviours })("model_coverage", "embedding model", `${quoted(swapped[2])} is new`);
   return [...findings.values(), ...(settings.mode === "learned" ? brokenHabits(ranges, record, examples, maker) : [])];
 }
