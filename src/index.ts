@@ -72,10 +72,14 @@ export { type Episode, type GroundingScore, scoreGrounding } from "./evaluate/gr
 export { checkRules, type RuleCheck, type RulesResult } from "./evaluate/rules/check-rules.ts";
 export { readRules } from "./evaluate/rules/file.ts";
 export type {
+  ArgumentConditions,
+  ArgumentValue,
+  Limits as RuleLimits,
   Lists as RuleLists,
   Names as RuleNames,
   Presence as PresenceRules,
   Rules,
+  SameAs,
   SessionRules,
 } from "./evaluate/rules/schema.ts";
 export type { CostDifference, Pair as AbPair } from "./evaluate/score/ab.ts";
