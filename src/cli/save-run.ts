@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { groupBy } from "../base/collections.ts";
 import { OptionsError } from "../base/errors.ts";
 import { isSameFolder, listFolder } from "../base/folder.ts";
 import { quoted } from "../base/text.ts";
@@ -20,11 +21,20 @@ export async function saveRun(folder: string, traces: StepTrace[], inputs: strin
     throw new OptionsError(
       `${folder} is the run itself, and copies of its traces there would hide later changes; write to another folder`,
     );
-  const own = new Set(traces.map(({ task_id }) => task_id));
+  const own = groupBy(traces, ({ task_id }) => task_id);
   const stale = whole ? stored.find((task) => !own.has(task)) : undefined;
   if (stale !== undefined)
     throw new OptionsError(
       `${folder} holds a trace of task ${quoted(stale)}, which this run lacks; write to another folder`,
     );
+  for (const task of stored) {
+    const count = own.get(task)?.length;
+    // A damaged file has no trials to lose.
+    const before = count && (await store.loadTrials(task).catch(() => [])).length;
+    if (before && before > count)
+      throw new OptionsError(
+        `${folder} holds ${before} trials of task ${quoted(task)}, and this run has only ${count}; write to another folder`,
+      );
+  }
   await store.save(traces);
 }

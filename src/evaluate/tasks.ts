@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { checkInput, checkOptions } from "../base/check.ts";
+import { groupBy } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { inBatches, isFolder, listFolder } from "../base/folder.ts";
 import { isObject } from "../base/json.ts";
@@ -9,13 +10,18 @@ import { parseItem, readJsonItems } from "../base/json-items.ts";
 import { type FileName, fileNameSchema, openSource, pathOf } from "../base/source.ts";
 import { quoted } from "../base/text.ts";
 import { readYaml } from "../base/yaml.ts";
+import type { StepTrace } from "../spans/step-trace.ts";
 import { referencePath } from "./grounding/reference-path.ts";
 
-/** What is known of a task besides its gold answer. Other keys are ignored. */
+/** What is known of a task besides its gold answer. Further keys are kept for a scorer or classifier. */
 export interface Task {
   task_id: string;
   question?: string | null;
   difficulty?: string | null;
+  /** The kind of question, such as "lookup" or "join". */
+  task_type?: string | null;
+  /** Totals or units in its gold file are part of the answer. */
+  gold_as_is?: boolean | null;
   /** The files or tables that a right answer needs. */
   sources?: string[] | null;
   /** How many steps a good run takes. */
@@ -26,16 +32,19 @@ export interface Task {
   root_cause?: string;
   /** Tasks that share one are drawn together for an interval. */
   environment?: string;
+  [key: string]: unknown;
 }
 
 const name = z.string().min(1, "is empty");
 
-export const taskSchema: z.ZodType<Task> = z.object({
+export const taskSchema: z.ZodType<Task> = z.looseObject({
   task_id: z.union([name, z.int().transform(String)], {
     error: ({ input }) => (input === undefined ? "received undefined" : "expected text"),
   }),
   question: z.string().nullish(),
   difficulty: z.string().nullish(),
+  task_type: z.string().nullish(),
+  gold_as_is: z.boolean().nullish(),
   sources: z.array(name).nullish(),
   reference_steps: z.int().positive().nullish(),
   dependencies: z.record(name, z.array(name)).optional(),
@@ -88,4 +97,15 @@ export async function loadTasks(fileOrFolder: FileName): Promise<Task[]> {
   }
   if (tasks.size === 0) throw new InputError("there are no tasks", { file: path });
   return [...tasks.values()];
+}
+
+/** Each task's trials. Throws if none is of a wanted task, because that is a mistake of naming and not a score of 0. */
+export function tracesByTask(traces: readonly StepTrace[], wanted: string[]): Map<string, StepTrace[]> {
+  const byTask = groupBy(traces, ({ task_id }) => task_id);
+  if (wanted.some((task) => byTask.has(task))) return byTask;
+  if (!traces[0]) throw new InputError("the run has no trace of any task");
+  throw new InputError(
+    `the run has no trace of any task, such as ${quoted(wanted[0])}; its traces have ids such as ${quoted(traces[0].task_id)}. ` +
+      "Set eval.task.id on the spans, or name the attribute with --case-key",
+  );
 }

@@ -8,7 +8,7 @@ import { type InputOptions, type Origins, openInput, partsOf, sourcesOf } from "
 export async function* eachTrace(origins: Origins, options: InputOptions): AsyncGenerator<StepTrace> {
   const others: Source[] = [];
   for await (const source of sourcesOf(Array.isArray(origins) ? origins : [])) {
-    if (!options.onInvalid && !options.shard && holdsStepTraces(source)) yield* await readStepTraces(source);
+    if (!options.shard && holdsStepTraces(source)) yield* await readStepTraces(source, options.onInvalid);
     else others.push(source);
   }
   const rest = Array.isArray(origins) ? others.length > 0 && others : origins;

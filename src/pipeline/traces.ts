@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { compareNatural } from "../base/collections.ts";
+import { compareNatural, groupBy } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { inBatches, isFolder } from "../base/folder.ts";
 import { readTable } from "../evaluate/score/csv.ts";
@@ -15,11 +15,15 @@ export async function readTraces(origins: Origins, options: InputOptions): Promi
   return traces.sort((a, b) => compareNatural(a.task_id, b.task_id));
 }
 
-/** Gives each trace without an answer that of `TASK/prediction.csv` in its run, or of one beside a run's only trace. */
+/**
+ * Gives each trace without an answer that of `TASK/prediction.csv` in its run, or of one beside a run's only trace.
+ * A task with several trials gets none, because the file does not say which trial wrote it.
+ */
 export async function withPredictions(traces: StepTrace[], run: string): Promise<StepTrace[]> {
   const folder = (await isFolder(run)) ? run : dirname(run);
+  const trials = groupBy(traces, ({ task_id }) => task_id);
   return inBatches(traces, async (trace) => {
-    if (trace.final_answer !== null || run === "-") return trace;
+    if (trace.final_answer !== null || run === "-" || trials.get(trace.task_id)?.length !== 1) return trace;
     const places = [
       ...(/^\.\.?$/.test(trace.task_id) || basename(trace.task_id) !== trace.task_id ? [] : [trace.task_id]),
       ...(traces.length === 1 ? [""] : []),

@@ -51,20 +51,32 @@ export function toStepTrace(record: unknown): StepTrace {
   return trace as StepTrace;
 }
 
-/** By the keys that such a file opens with. One that opens otherwise is still read, as spans. */
+const OPENS_A_TRACE =
+  /^[\s[]*\{\s*"(run_id|task_id|task_type|trial|agent_type|question|difficulty|success|succeeded|score|answer|final_answer|duration_seconds|steps)"/;
+
+/** By the keys of its first record. A file that opens otherwise is still read, as spans. */
 export function holdsStepTraces({ head }: Source): boolean {
-  return /^[\s[]*\{\s*("run_id":[^,]*,\s*)?"task_id"/.test(head.toString("latin1", 0, 1024));
+  const start = head.toString("latin1", 0, 1024);
+  return (
+    /^[\s[]*\{\s*("run_id":[^,]*,\s*)?"task_id"/.test(start) ||
+    (OPENS_A_TRACE.test(start) &&
+      /[{,]\s*"final_answer"\s*:/.test(head.toString("latin1")) &&
+      head.includes('"task_id"'))
+  );
 }
 
-export async function readStepTraces(source: Source): Promise<StepTrace[]> {
+/** With `onInvalid`, a trace that cannot be read is passed to it and left out. */
+export async function readStepTraces(source: Source, onInvalid?: (error: InputError) => void): Promise<StepTrace[]> {
   const { file } = source;
   const traces: StepTrace[] = [];
   await readJsonItems(source, [], ({ text, line }) => {
-    const value = parseItem({ text: mayHaveLongIntegers(text) ? quoteLongIntegers(text) : text, line }, file);
     try {
+      const value = parseItem({ text: mayHaveLongIntegers(text) ? quoteLongIntegers(text) : text, line }, file);
       for (const record of [value].flat()) traces.push(toStepTrace(record));
     } catch (error) {
-      throw error instanceof InputError ? error.at({ file, line }) : error;
+      if (!(error instanceof InputError)) throw error;
+      if (!onInvalid) throw error.at({ file, line });
+      onInvalid(error.at({ file, line }));
     }
   });
   return traces;

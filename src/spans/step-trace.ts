@@ -65,6 +65,10 @@ export interface StepTrace {
   model_usage?: TraceUsage[] | null;
   /** Of a diagnosis task: whether the agent's repair passed. */
   fixed?: boolean | null;
+  /** The kind of question. It counts if it is text. */
+  task_type?: unknown;
+  /** The score that the run recorded: a number from 0 to 1, or a boolean. It is checked when it is used. */
+  score?: unknown;
   [key: string]: unknown;
 }
 
@@ -153,6 +157,19 @@ export const traceSchema: z.ZodType<StepTrace> = z
 export function checkedTrace(trace: unknown): StepTrace {
   checkInput(traceSchema, trace, "step trace");
   return trace as StepTrace;
+}
+
+/** Traces that agree in this become one session. It holds no recorded text, because ids are derived from it. */
+export function identityOf({ run_id, task_id, agent_type, duration_seconds, steps, trial }: StepTrace): string {
+  const actions = steps.map(({ action }) => action);
+  return JSON.stringify([
+    run_id,
+    task_id,
+    agent_type,
+    duration_seconds,
+    actions,
+    ...(trial === undefined ? [] : [trial]),
+  ]);
 }
 
 export interface TraceValidation {

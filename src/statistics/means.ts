@@ -8,3 +8,8 @@ export function ratio(part: number, whole: number): number | null {
 export function mean(values: readonly number[]): number | null {
   return ratio(sum(values), values.length);
 }
+
+/** `null` unless every value is known. */
+export function meanOfAll(values: readonly (number | null | undefined)[]): number | null {
+  return values.every((value) => typeof value === "number") ? mean(values) : null;
+}

@@ -3,7 +3,7 @@ import { InputError } from "../../base/errors.ts";
 import type { CostOptions } from "../../behaviour/cost/index.ts";
 import type { Inspector } from "../../evaluate/grounding/episodes.ts";
 import { assertOneStdin } from "../../pipeline/input.ts";
-import { type GroundedRun, groundingBlocks } from "../../report/evaluation.ts";
+import { type GroundedRun, groundingBlocks } from "../../report/grounding.ts";
 import type { InputFlags } from "../input.ts";
 import { type BlocksFlag, blocksFormatOption, withExamples, withInputOptions } from "../options.ts";
 import { printSheet } from "../output.ts";

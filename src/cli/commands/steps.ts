@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { compareNatural } from "../../base/collections.ts";
-import { OptionsError } from "../../base/errors.ts";
+import { InputError, OptionsError } from "../../base/errors.ts";
 import { counted, printable, quoted } from "../../base/text.ts";
 import { trajectoryShapes } from "../../evaluate/score/shapes.ts";
 import { stepMetrics } from "../../evaluate/steps/metrics.ts";
@@ -10,7 +10,7 @@ import { stepBlocks } from "../../report/steps.ts";
 import { checkedTrace, type StepTrace } from "../../spans/step-trace.ts";
 import { outputFolder } from "../destination.ts";
 import { type InputFlags, readWith } from "../input.ts";
-import { choice, FILES_HELP, withExamples, withInputOptions } from "../options.ts";
+import { choice, FILES_HELP, scoreKeyOption, withExamples, withInputOptions } from "../options.ts";
 import { printSheet, tell } from "../output.ts";
 import { saveRun } from "../save-run.ts";
 
@@ -35,7 +35,9 @@ async function run(files: string[], flags: Flags): Promise<void> {
     }
   });
   if (listed.size() + toSave.length === 0)
-    throw new OptionsError(`there is no task ${quoted(task)}; the ids are such as ${quoted(example)}`);
+    throw example === undefined
+      ? new InputError("the input holds no step trace that can be read")
+      : new OptionsError(`there is no task ${quoted(task)}; the input has ids such as ${quoted(example)}`);
   if (output === undefined) return printSheet({ blocks: listed.blocks(), result: listed.items() }, format);
   await saveRun(output, toSave, files, task === undefined);
   tell(`Wrote ${counted(toSave.length, "step trace")} to ${printable(output)}\n`);
@@ -49,6 +51,7 @@ export function addSteps(program: Command): void {
     .option("--task <id>", "only this task")
     .option("-o, --output <folder>", "write normalized_traces/TASK.json there, with all recorded text", outputFolder)
     .option("--show-text", "show thoughts, inputs and observations in the breakdown")
+    .addOption(scoreKeyOption())
     .addOption(choice("--format <format>", "json prints the traces themselves", ["text", "json"]))
     .action(run);
   withExamples(

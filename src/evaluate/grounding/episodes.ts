@@ -5,9 +5,8 @@ import { dig, leavesOf, parseIfJson } from "../../base/json.ts";
 import { quoted } from "../../base/text.ts";
 import { type Step, type StepTrace, traceSchema } from "../../spans/step-trace.ts";
 import { mentionFinder, readingSteps, recordsOutcomes } from "../mentions.ts";
-import { tracesByTask } from "../score/evaluate.ts";
 import { isSubmission } from "../steps/metrics.ts";
-import { type Task, taskSchema } from "../tasks.ts";
+import { type Task, taskSchema, tracesByTask } from "../tasks.ts";
 import { referencePath } from "./reference-path.ts";
 import type { Episode } from "./score-grounding.ts";
 
@@ -61,7 +60,7 @@ export function lackOf(task: Task): string | undefined {
   return field && `task ${quoted(task.task_id)}: ${field} is missing`;
 }
 
-/** An episode for each task. One without a trace has no answer, and inspected nothing. */
+/** An episode for each trial. A task without a trace has one episode, which has no answer and inspected nothing. */
 export function toEpisodes(
   traces: readonly StepTrace[],
   tasks: readonly Task[],
@@ -76,20 +75,22 @@ export function toEpisodes(
     traces,
     checked.tasks.map(({ task_id }) => task_id),
   );
-  return checked.tasks.map((task) => {
+  return checked.tasks.flatMap((task) => {
     const { task_id, dependencies, symptom, root_cause, environment = task_id } = task;
     if (!dependencies || !symptom || !root_cause) throw new InputError(lackOf(task) as string);
-    const trace = byTask.get(task_id);
     const artifacts = [...new Set([symptom, ...Object.entries(dependencies).flat(2)])];
-    const inspected = trace ? inspectedArtifacts(trace, artifacts, inspect) : [];
-    return {
-      task: task_id,
-      environment,
-      answer: trace ? diagnosisOf(trace) : null,
-      rootCause: root_cause,
-      referencePath: referencePath(dependencies, symptom, root_cause, inspected),
-      inspected,
-      fixed: trace?.fixed ?? undefined,
-    };
+    return (byTask.get(task_id) ?? [undefined]).map((trace) => {
+      const inspected = trace ? inspectedArtifacts(trace, artifacts, inspect) : [];
+      return {
+        task: task_id,
+        environment,
+        answer: trace ? diagnosisOf(trace) : null,
+        rootCause: root_cause,
+        referencePath: referencePath(dependencies, symptom, root_cause, inspected),
+        inspected,
+        fixed: trace?.fixed ?? undefined,
+        steps: trace?.steps.length,
+      };
+    });
   });
 }

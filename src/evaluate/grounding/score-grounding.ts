@@ -13,6 +13,8 @@ export interface Episode {
   inspected: readonly string[];
   /** Whether the agent's repair passed, where that is known. */
   fixed?: boolean | null;
+  /** How many steps the agent took, where that is known. */
+  steps?: number | null;
 }
 
 export interface GroundingFigures {
@@ -26,6 +28,8 @@ export interface GroundingFigures {
   /** The ungrounded share of the right answers. */
   cur: number | null;
   fix: number | null;
+  /** The mean, over the episodes that give their steps. */
+  steps: number | null;
 }
 
 export interface GroundingScore extends GroundingFigures {
@@ -33,6 +37,7 @@ export interface GroundingScore extends GroundingFigures {
   environments: number;
   /** The lowest `groundedRc1` of an environment with at least 6 episodes. */
   worstEnvironment: number | null;
+  byEnvironment: Record<string, GroundingFigures & { episodes: number }>;
   /** 95%, from draws of whole environments. With few of them, the intervals are too narrow. */
   intervals: Record<keyof GroundingFigures, Interval | null>;
 }
@@ -54,6 +59,8 @@ function tally(episode: Episode): number[] {
     f1,
     typeof episode.fixed === "boolean",
     episode.fixed === true,
+    typeof episode.steps === "number",
+    episode.steps ?? 0,
   ].map(Number);
 }
 
@@ -65,6 +72,8 @@ function figuresOf([
   f1 = 0,
   repairs = 0,
   fixed = 0,
+  withSteps = 0,
+  steps = 0,
 ]: number[]): GroundingFigures {
   return {
     rc1: right / episodes,
@@ -74,6 +83,7 @@ function figuresOf([
     gap: (right - grounded) / episodes,
     cur: ratio(right - grounded, right),
     fix: ratio(fixed, repairs),
+    steps: ratio(steps, withSteps),
   };
 }
 
@@ -89,15 +99,15 @@ export function scoreGrounding(episodes: readonly Episode[], options: { seed?: n
     referencePath: names.min(1),
     inspected: names,
     fixed: z.boolean().nullish(),
+    steps: z.int().nonnegative().nullish(),
   });
   const schema = z.object({
     episodes: z.array(episode).min(1),
     options: z.strictObject({ seed: z.int().default(DEFAULT_SEED) }),
   });
   const { seed } = checkOptions(schema, { episodes, options }, "scoreGrounding").options;
-  const environments = [...groupBy(episodes, ({ environment }) => environment)]
-    .sort(([a], [b]) => compareText(a, b))
-    .map(([, own]) => transposed(own.map(tally)).map(sum));
+  const groups = [...groupBy(episodes, ({ environment }) => environment)].sort(([a], [b]) => compareText(a, b));
+  const environments = groups.map(([, own]) => transposed(own.map(tally)).map(sum));
   const columns = transposed(environments);
   const figures = figuresOf(columns.map(sum));
   const draws = bootstrapSums(columns, seed).map(figuresOf);
@@ -110,6 +120,9 @@ export function scoreGrounding(episodes: readonly Episode[], options: { seed?: n
     environments: environments.length,
     ...figures,
     worstEnvironment: large.sort((a, b) => a - b)[0] ?? null,
+    byEnvironment: Object.fromEntries(
+      groups.map(([name, own], at) => [name, { episodes: own.length, ...figuresOf(environments[at] as number[]) }]),
+    ),
     intervals: Object.fromEntries(
       keys.map((key) => [key, middle95(draws.map((draw) => draw[key]))]),
     ) as GroundingScore["intervals"],

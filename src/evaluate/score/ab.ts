@@ -4,7 +4,17 @@ import { OptionsError } from "../../base/errors.ts";
 import type { CostTotal } from "../../behaviour/cost/index.ts";
 import { mean } from "../../statistics/means.ts";
 import { bootstrapSums, DEFAULT_SEED, type Interval, middle95, signFlipP } from "../../statistics/resampling.ts";
-import { byDifficulty, type Evaluation, metricsOf, type RunMetrics, type TaskResult } from "./evaluate.ts";
+import type { Evaluation } from "./evaluate.ts";
+import {
+  byLabel,
+  byTask,
+  meanCost,
+  metricsOf,
+  passRate,
+  type RunMetrics,
+  summaryOf,
+  type Trials,
+} from "./run-metrics.ts";
 
 export interface Pair<T> {
   a: T;
@@ -29,7 +39,8 @@ export interface AbResult extends Pair<RunMetrics> {
   interval: Interval;
   p_value: number;
   by_difficulty: Record<string, Pair<RunMetrics>>;
-  /** Exact in B and not in A, and the reverse. */
+  by_type: Record<string, Pair<RunMetrics>>;
+  /** The tasks of which a larger share of trials passes in B than in A, and the reverse. */
   fixed: string[];
   regressed: string[];
   failure_classes: Record<string, Pair<number>>;
@@ -50,11 +61,11 @@ function pairedTest(
   return { interval, p_value, higher: p_value > 0.05 ? null : interval[0] > 0 ? "b" : interval[1] < 0 ? "a" : null };
 }
 
-function costDifference(pairs: Pair<TaskResult>[], seed: number): CostDifference | null {
-  // An evaluation that was stored before it had costs lacks the key.
-  const known = pairs.flatMap(({ a, b }) =>
-    typeof a.cost === "number" && typeof b.cost === "number" ? { a: a.cost, b: b.cost } : [],
-  );
+function costDifference(pairs: Pair<Trials>[], seed: number): CostDifference | null {
+  const known = pairs.flatMap((pair) => {
+    const [a, b] = [meanCost(pair.a), meanCost(pair.b)];
+    return a === null || b === null ? [] : { a, b };
+  });
   const [a, b] = [mean(known.map((pair) => pair.a)), mean(known.map((pair) => pair.b))];
   if (a === null || b === null) return null;
   const { interval, p_value, higher } = pairedTest(
@@ -66,23 +77,24 @@ function costDifference(pairs: Pair<TaskResult>[], seed: number): CostDifference
 }
 
 /**
- * Compares two evaluations over the same tasks. On few tasks a bootstrap interval is too narrow, so a difference is
+ * Compares two evaluations over the same tasks. Trials of one task are not independent, so the tests resample tasks,
+ * each with the mean of its trials. On few tasks a bootstrap interval is too narrow, so a difference is
  * claimed only if a sign-flip test, which holds its 5% at any size, agrees.
  */
 export function compareRuns(a: Evaluation, b: Evaluation, options: { seed?: number } = {}): AbResult {
   const { seed } = checkOptions(z.strictObject({ seed: z.int().default(DEFAULT_SEED) }), options, "compareRuns");
-  const others = new Map(b.tasks.map((task) => [task.task_id, task]));
-  const pairs = a.tasks.map((task) => ({ a: task, b: others.get(task.task_id) as TaskResult }));
+  const others = byTask(b.tasks);
+  const pairs = [...byTask(a.tasks)].map(([id, trials]) => ({ id, a: trials, b: others.get(id) as Trials }));
   if (pairs.length === 0 || pairs.length !== others.size || pairs.some((pair) => !pair.b))
     throw new OptionsError("compareRuns: the two evaluations are not of the same tasks");
-  const both = (some: Pair<TaskResult>[]): Pair<RunMetrics> => ({
+  const both = (some: Pair<Trials>[]): Pair<RunMetrics> => ({
     a: metricsOf(some.map((pair) => pair.a)),
     b: metricsOf(some.map((pair) => pair.b)),
   });
-  const differences = pairs.map((pair) => pair.b.score - pair.a.score);
+  const differences = pairs.map((pair) => summaryOf(pair.b).score - summaryOf(pair.a).score);
   const { interval, p_value, higher } = pairedTest(differences, seed);
-  const turned = (exact: boolean): string[] =>
-    pairs.filter((pair) => pair.b.exact === exact && pair.a.exact !== exact).map((pair) => pair.a.task_id);
+  const moved = (sign: 1 | -1): string[] =>
+    pairs.filter((pair) => Math.sign(passRate(pair.b) - passRate(pair.a)) === sign).map(({ id }) => id);
   const [classesA, classesB] = [a.summary.failure_classes, b.summary.failure_classes];
   const metrics = both(pairs);
   return {
@@ -91,11 +103,10 @@ export function compareRuns(a: Evaluation, b: Evaluation, options: { seed?: numb
     interval,
     p_value,
     ...metrics,
-    by_difficulty: Object.fromEntries(
-      byDifficulty(pairs, (pair) => pair.a.difficulty ?? pair.b.difficulty).map(([name, own]) => [name, both(own)]),
-    ),
-    fixed: turned(true),
-    regressed: turned(false),
+    by_difficulty: byLabel(pairs, (pair) => pair.a[0]?.difficulty ?? pair.b[0]?.difficulty, both),
+    by_type: byLabel(pairs, (pair) => pair.a[0]?.task_type ?? pair.b[0]?.task_type, both),
+    fixed: moved(1),
+    regressed: moved(-1),
     failure_classes: Object.fromEntries(
       Object.keys({ ...classesA, ...classesB })
         .sort()

@@ -1,6 +1,7 @@
 /** Answers as CSV files. */
 import { isUtf8 } from "node:buffer";
 import { join } from "node:path";
+import * as z from "zod";
 import { checkOptions } from "../../base/check.ts";
 import { maxBy } from "../../base/collections.ts";
 import { InputError } from "../../base/errors.ts";
@@ -9,6 +10,7 @@ import { type FileName, fileNameSchema, openSource, pathOf, readAll } from "../.
 import { counted, quoted } from "../../base/text.ts";
 import type { Table } from "../../spans/step-trace.ts";
 import { ambiguousDate, asRounded, hasDecimalCommas, textOf, withDecimalPoints } from "./cells.ts";
+import { findNotData } from "./gold-data.ts";
 
 interface Line {
   cells: string[];
@@ -67,7 +69,7 @@ function assertPlain(name: string, texts: string[], delimiter: string, place: (r
 }
 
 /** The first row names the columns. Unnamed columns that are empty, or that number the rows as pandas does, are dropped. */
-export async function readTable(file: string, { isGold = false } = {}): Promise<Table> {
+export async function readTable(file: string, { isGold = false, asIs = false } = {}): Promise<Table> {
   const { lines, delimiter, hasBlankLine } = await readLines(file);
   const [header, ...body] = lines.slice(
     Math.max(
@@ -102,9 +104,15 @@ export async function readTable(file: string, { isGold = false } = {}): Promise<
   const kept = [...names.keys()].filter((at) => names[at] || (at < width && !isPadding(at)));
   if (kept.length === 0) throw new InputError("the first row names no column", { file, line: header.line });
   let columns = kept.map((at) => body.map(({ cells }) => textOf(cells[at])));
+  const heads = kept.map((at) => names[at] as string);
+  const notData = isGold && !asIs && findNotData(heads, columns);
+  if (notData)
+    throw new InputError(
+      `${notData.problem}. If the answer is meant to be so, give the task gold_as_is: true, or pass --gold-as-is`,
+      { file, line: body[notData.row]?.line },
+    );
   // One column with decimal commas shows how the whole file writes numbers.
   if (delimiter === ";" && columns.some(hasDecimalCommas)) columns = columns.map(withDecimalPoints);
-  const heads = kept.map((at) => names[at] as string);
   for (const [at, texts] of isGold ? columns.entries() : [])
     assertPlain(heads[at] as string, texts, delimiter, (row) => ({ file, line: body[row]?.line }));
   const rows = body.map((_, row) => columns.map((texts) => texts[row]));
@@ -113,9 +121,17 @@ export async function readTable(file: string, { isGold = false } = {}): Promise<
   return padded ? { columns: heads, rows, padded } : { columns: heads, rows };
 }
 
+export interface GoldOptions {
+  /** Accept rows of totals and units as part of the answer: for all tasks, or for those with these ids. */
+  asIs?: boolean | readonly string[];
+}
+
 /** The gold answers of a folder by task id, from `TASK/gold.csv` or `TASK.csv`. */
-export async function loadGold(folder: FileName): Promise<Map<string, Table>> {
+export async function loadGold(folder: FileName, options: GoldOptions = {}): Promise<Map<string, Table>> {
   const path = pathOf(checkOptions(fileNameSchema, folder, "loadGold"));
+  const schema = z.strictObject({ asIs: z.union([z.boolean(), z.array(z.string())]).default(false) });
+  const { asIs } = checkOptions(schema, options, "loadGold");
+  const meant = new Set(Array.isArray(asIs) ? asIs : []);
   const files = new Map<string, string>();
   for (const name of await listFolder(path)) {
     const task = name.replace(/\.csv$/i, "");
@@ -128,6 +144,10 @@ export async function loadGold(folder: FileName): Promise<Map<string, Table>> {
   }
   if (files.size === 0) throw new InputError("the folder holds no TASK/gold.csv and no TASK.csv", { file: path });
   return new Map(
-    await inBatches([...files], async ([task, file]) => [task, await readTable(file, { isGold: true })] as const),
+    await inBatches(
+      [...files],
+      async ([task, file]) =>
+        [task, await readTable(file, { isGold: true, asIs: asIs === true || meant.has(task) })] as const,
+    ),
   );
 }

@@ -12,16 +12,20 @@ import { dateReadings } from "./dates.ts";
 import { haveSameRows } from "./row-pairing.ts";
 import { type AnswerScore, tableOf, valuesKey } from "./score-answer.ts";
 
-export interface WrongAnswer {
+export interface FailedTrial {
   trace: StepTrace;
   task: Partial<Task>;
+}
+
+/** A failed trial that has a gold answer. */
+export interface WrongAnswer extends FailedTrial {
   /** Each column's cells in one spelling, in row order. */
   predicted: string[][];
   gold: string[][];
   score: AnswerScore;
 }
 
-export type Finder = (wrong: WrongAnswer) => [steps: Step[], evidence: string] | undefined;
+export type Finder<Of = FailedTrial> = (failed: Of) => [steps: Step[], evidence: string] | undefined;
 
 export function answerStep({ steps }: StepTrace): Step[] {
   return [steps.findLast(isSubmission) ?? steps.at(-1) ?? []].flat();
@@ -113,13 +117,13 @@ const numbersIn = (text: string): string[] =>
 
 /** Every gold column is there, but the values stand beside the wrong partners: Paris 2, Lyon 1 for Paris 1, Lyon 2. */
 export function isMispaired({ predicted, gold, score }: WrongAnswer): boolean {
-  if (score.recall < 1) return false;
+  if (score.recall < 1 || score.exact) return false;
   const wanted = new Set(gold.map(valuesKey));
   const matching = predicted.filter((column) => wanted.has(valuesKey(column)));
   return matching.length === gold.length && !haveSameRows(matching, gold);
 }
 
-export const formatError: Finder = (wrong) => {
+export const formatError: Finder<WrongAnswer> = (wrong) => {
   const { trace, predicted, gold, score } = wrong;
   if (score.exact || isMispaired(wrong)) return undefined;
   const [given, wanted] = [predicted.flat(), gold.flat()];
@@ -150,7 +154,7 @@ export const formatError: Finder = (wrong) => {
   return how === undefined ? undefined : [answerStep(trace), `the answer has the right values, ${how}`];
 };
 
-export const partialAggregation: Finder = (wrong) => {
+export const partialAggregation: Finder<WrongAnswer> = (wrong) => {
   const { trace, predicted, gold, score } = wrong;
   if (score.recall === 1 || formatError(wrong)) return undefined;
   if (score.recall > 0)
@@ -165,7 +169,7 @@ export const partialAggregation: Finder = (wrong) => {
   return isPart ? [answerStep(trace), `the answer has ${rows} of ${all} rows`] : undefined;
 };
 
-export const hallucinatedAnswer: Finder = (wrong) => {
+export const hallucinatedAnswer: Finder<WrongAnswer> = (wrong) => {
   const { trace, gold } = wrong;
   const reads = readingSteps(trace.steps);
   if (

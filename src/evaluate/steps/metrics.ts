@@ -59,3 +59,23 @@ export function stepMetrics(steps: Step[]): TraceMetrics {
     phase_steps: countsOf(steps.map(({ phase }) => phase)),
   };
 }
+
+/** Numbers of steps by name. A step whose phase or role is not known is left out of that count. */
+export interface StepCounts {
+  /** `response` asked for no tool, `answer` handed in the answer, and the rest are `tool_call` or `failed_tool_call`. */
+  kind: Record<string, number>;
+  phase: Record<string, number>;
+  role: Record<string, number>;
+  tool: Record<string, number>;
+}
+
+function kindOf(step: Step): string {
+  if (step.action === null) return "response";
+  if (hasFailed(step)) return "failed_tool_call";
+  return isSubmission(step) ? "answer" : "tool_call";
+}
+
+export function stepCounts(steps: Step[]): StepCounts {
+  const { phase_steps: phase, role_steps: role, tool_counts: tool } = stepMetrics(steps);
+  return { kind: countsOf(steps.map(kindOf)), phase, role, tool };
+}

@@ -5,10 +5,15 @@ import { InputError } from "../../base/errors.ts";
 import { inBatches, listFolder } from "../../base/folder.ts";
 import { readJson } from "../../base/json-items.ts";
 import { type FileName, fileNameSchema, openSource, pathOf } from "../../base/source.ts";
-import { quoted } from "../../base/text.ts";
 import { replaceFile } from "../../base/write-file.ts";
 import { TRACES_FOLDER } from "../../spans/run-files.ts";
-import { checkedTrace, type StepTrace, type TraceValidation, validateTrace } from "../../spans/step-trace.ts";
+import {
+  checkedTrace,
+  identityOf,
+  type StepTrace,
+  type TraceValidation,
+  validateTrace,
+} from "../../spans/step-trace.ts";
 
 /** A task id is text, and never a path: what a file name cannot hold is written as `%XX`. */
 function fileNameOf(taskId: string): string {
@@ -21,10 +26,21 @@ function taskIdOf(fileName: string): string {
     .replace(/%([\da-f]{2})/g, (_, code) => String.fromCharCode(Number.parseInt(code, 16)));
 }
 
-export function assertOneTraceEach(traces: readonly StepTrace[]): void {
-  const twice = [...groupBy(traces, ({ task_id }) => task_id)].find(([, { length }]) => length > 1);
-  if (twice)
-    throw new InputError(`task ${quoted(twice[0])} has ${twice[1].length} traces, and a run has one for each task`);
+/** Trials that nothing else tells apart get a `trial` number, so that each stays a session when the file is read as spans. */
+function toldApart(trials: StepTrace[]): StepTrace[] {
+  const areDistinct = new Set(trials.map(identityOf)).size === trials.length;
+  return areDistinct ? trials : trials.map((trace, at) => ({ ...trace, trial: at + 1 }));
+}
+
+/** A task's file holds its trace, or a list of the traces of its trials. */
+const trialsIn = (value: unknown): unknown[] => (Array.isArray(value) && value.length > 0 ? value : [value]);
+
+function validateTrials(value: unknown): TraceValidation {
+  const trials = trialsIn(value);
+  const errors = trials.flatMap((trace, at) =>
+    validateTrace(trace).errors.map((error) => (trials.length > 1 ? `trial ${at + 1}: ${error}` : error)),
+  );
+  return { valid: errors.length === 0, errors };
 }
 
 /** A run's folder, which holds `normalized_traces/<task_id>.json` for each task. */
@@ -44,27 +60,41 @@ export class TraceStore {
       .sort();
   }
 
-  /** Throws `InputError`, with the file and the field, for a trace that is not valid. */
+  /** The trace of a task that has one trial. Throws `InputError` if it has several. */
   async load(taskId: string): Promise<StepTrace> {
-    return readJson(await openSource(this.pathOf(taskId)), checkedTrace);
+    const trials = await this.loadTrials(taskId);
+    if (trials.length === 1) return trials[0] as StepTrace;
+    throw new InputError(`the task has ${trials.length} trials; read them with loadTrials`, {
+      file: this.pathOf(taskId),
+    });
   }
 
+  /** In the order in which they were saved. Throws `InputError`, with the file and the field, for one that is not valid. */
+  async loadTrials(taskId: string): Promise<StepTrace[]> {
+    return readJson(await openSource(this.pathOf(taskId)), (value) => trialsIn(value).map(checkedTrace));
+  }
+
+  /** Every trial of every task. */
   async loadAll(): Promise<StepTrace[]> {
-    return inBatches(await this.list(), (taskId) => this.load(taskId));
+    return (await inBatches(await this.list(), (taskId) => this.loadTrials(taskId))).flat();
   }
 
-  /** Replaces each task's file. If any trace is not valid, nothing is written. */
+  /** Replaces each task's file with all the given trials of that task. If any trace is not valid, nothing is written. */
   async save(traces: StepTrace | readonly StepTrace[]): Promise<void> {
-    const all = [traces].flat().map(checkedTrace);
-    assertOneTraceEach(all);
-    await inBatches(all, (trace) => replaceFile(this.pathOf(trace.task_id), [JSON.stringify(trace, null, 2), "\n"]));
+    const byTask = groupBy([traces].flat().map(checkedTrace), ({ task_id }) => task_id);
+    await inBatches([...byTask], ([taskId, trials]) =>
+      replaceFile(this.pathOf(taskId), [
+        JSON.stringify(trials.length > 1 ? toldApart(trials) : trials[0], null, 2),
+        "\n",
+      ]),
+    );
   }
 
   /** By task id. A file that is not JSON is not valid either. */
   async validateAll(): Promise<Record<string, TraceValidation>> {
     const validate = async (taskId: string): Promise<[string, TraceValidation]> => {
       try {
-        return [taskId, await readJson(await openSource(this.pathOf(taskId)), validateTrace)];
+        return [taskId, await readJson(await openSource(this.pathOf(taskId)), validateTrials)];
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
         return [taskId, { valid: false, errors: [error.message] }];

@@ -5,7 +5,7 @@ import { quoted } from "../../base/text.ts";
 import { answerOf } from "../../behaviour/answer.ts";
 import { lastToEnd, saidBy } from "../../behaviour/content.ts";
 import { checkedSessions } from "../../behaviour/read-sessions.ts";
-import { type RunCall, type RunSession, secondsOf, textIn } from "../../behaviour/run.ts";
+import { numberIn, type RunCall, type RunSession, secondsOf, textIn } from "../../behaviour/run.ts";
 import { tokenTotals } from "../../behaviour/totals.ts";
 import { turnsOf } from "../../behaviour/turns.ts";
 import type { AnyKg, AnyNode } from "../../graph/types.ts";
@@ -129,6 +129,8 @@ export function traceOf(session: RunSession): StepTrace {
     final_answer: finalAnswer(session, steps),
     duration_seconds: secondsOf(session) ?? null,
     steps,
+    ...(textIn(node.taskType) && { task_type: textIn(node.taskType) }),
+    ...(numberIn(node.score) !== undefined && { score: numberIn(node.score) }),
     ...measured(session),
     ...extraFields(node),
   };

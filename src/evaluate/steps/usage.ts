@@ -1,6 +1,7 @@
 /** Usage by model as a step trace holds it, and what it costs. */
 import * as z from "zod";
 import { checkOptions } from "../../base/check.ts";
+import { groupBy } from "../../base/collections.ts";
 import { NANOS_PER_DOLLAR, wholeTokens } from "../../behaviour/cost/charges.ts";
 import {
   type CostOptions,
@@ -15,7 +16,7 @@ import {
 } from "../../behaviour/cost/index.ts";
 import type { RunCall } from "../../behaviour/run.ts";
 import { type StepTrace, type TraceUsage, traceSchema } from "../../spans/step-trace.ts";
-import { mean } from "../../statistics/means.ts";
+import { mean, meanOfAll } from "../../statistics/means.ts";
 
 function toTraceUsage(usage: ModelUsage): TraceUsage {
   const { provider, requestModel, responseModel, calls, tokens, promptsOver, recordedNanos, failed } = usage;
@@ -66,7 +67,7 @@ export function taskCost(total: CostTotal): number | null {
 }
 
 export interface RunCost {
-  /** US dollars a task, over the tasks whose whole cost is known. */
+  /** US dollars for one trial of a task, over the tasks whose whole cost is known in every trial. */
   cost: number | null;
   /** Of all calls that the traces list under `model_usage`. */
   cost_total: CostTotal;
@@ -76,11 +77,12 @@ export interface RunCost {
 
 export function runCost(traces: readonly StepTrace[], pricing: Pricing): RunCost {
   const totals = traces.map((trace) => traceCost(trace, pricing));
-  const costs = totals.map(taskCost);
+  const tasks = [...groupBy(traces.keys(), (at) => traces[at]?.task_id)];
+  const costs = tasks.map(([, trials]) => meanOfAll(trials.map((at) => taskCost(totals[at] as CostTotal))));
   return {
     cost: mean(costs.filter((cost) => cost !== null)),
     cost_total: sumCosts(totals),
-    cost_unknown: traces.filter((_, at) => costs[at] === null).map(({ task_id }) => task_id),
+    cost_unknown: tasks.filter((_, at) => costs[at] === null).map(([task]) => task),
   };
 }
 

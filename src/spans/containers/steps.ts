@@ -3,7 +3,7 @@ import { hash } from "node:crypto";
 import { type JsonObject, mayHaveLongIntegers } from "../../base/json.ts";
 import type { Attributes, SpanRow } from "../row.ts";
 import { toStepTrace } from "../step-files.ts";
-import { type Step, type StepTrace, toContent } from "../step-trace.ts";
+import { identityOf, type Step, type StepTrace, toContent } from "../step-trace.ts";
 import type { Container } from "./container.ts";
 
 /** The made-up start of every trace, in Unix milliseconds, and the time from each span to the next. */
@@ -67,14 +67,7 @@ function stepSpans(step: Step): [name: string, attributes: Attributes][] {
 }
 
 function toRows(trace: StepTrace): SpanRow[] {
-  const identity = [
-    trace.run_id,
-    trace.task_id,
-    trace.agent_type,
-    trace.duration_seconds,
-    trace.steps.map(({ action }) => action),
-  ];
-  const TraceId = hash("sha256", JSON.stringify(identity)).slice(0, 32);
+  const TraceId = hash("sha256", identityOf(trace)).slice(0, 32);
   const rows: SpanRow[] = [];
   /** Each span lasts until the last span within it ends. */
   const add = (SpanName: string, attributes: Attributes, around: SpanRow[]): SpanRow => {
