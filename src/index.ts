@@ -84,6 +84,7 @@ export type {
 } from "./evaluate/rules/schema.ts";
 export type { CostDifference, Pair as AbPair } from "./evaluate/score/ab.ts";
 export { type AbResult, compareRuns } from "./evaluate/score/ab.ts";
+export type { GoldOptions } from "./evaluate/score/csv.ts";
 export { loadGold } from "./evaluate/score/csv.ts";
 export type { EvaluationSummary } from "./evaluate/score/evaluate.ts";
 export {
@@ -101,9 +102,12 @@ export {
   type FailureTag,
   tagFailures,
 } from "./evaluate/score/failures.ts";
+export type { TaskSummary } from "./evaluate/score/run-metrics.ts";
 export type { ScoreOptions } from "./evaluate/score/score-answer.ts";
 export { type AnswerScore, scoreAnswer } from "./evaluate/score/score-answer.ts";
+export type { Scorer, ScorerResult } from "./evaluate/score/scorer.ts";
 export { type TrajectoryShape, trajectoryShapes } from "./evaluate/score/shapes.ts";
+export type { StepCounts } from "./evaluate/steps/metrics.ts";
 export { type TraceMetrics, traceMetrics } from "./evaluate/steps/metrics.ts";
 export { TraceStore } from "./evaluate/steps/store.ts";
 export { toSteps } from "./evaluate/steps/to-steps.ts";
@@ -153,6 +157,7 @@ export type { Span, SpanEvent, SpanLink } from "./spans/span.ts";
 export type { TraceUsage } from "./spans/step-trace.ts";
 export { type Step, type StepTrace, type Table, type TraceValidation, validateTrace } from "./spans/step-trace.ts";
 export type { Micros } from "./spans/time.ts";
+export type { Passes } from "./statistics/pass-k.ts";
 export type { Interval as ConfidenceInterval } from "./statistics/resampling.ts";
 export type { FindingCode } from "./verify/codes.ts";
 export type { CheckResult, Finding, ShaclResult, StructuralCheckName, VerifyReport } from "./verify/report.ts";
