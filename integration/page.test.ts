@@ -1,39 +1,16 @@
 import { resolve } from "node:path";
-import { pathToFileURL } from "node:url";
-import { afterAll, afterEach, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { loadOtelExport, normalize, toMermaid } from "../src/index.ts";
-import { cli, file, folder, jsonl } from "../test/support/files.ts";
+import { file, jsonl } from "../test/support/files.ts";
 import { scripted } from "../test/support/scripts.ts";
 import { agent, chat, failed, tool } from "../test/support/spans.ts";
-import { launch } from "./browser.ts";
+import { browser, fixture, open, shows } from "./report-page.ts";
 
-const browser = await launch();
-const trouble = [];
-afterAll(() => browser.close());
-afterEach(() => expect(trouble.splice(0)).toEqual([]));
-
-let pages = 0;
-
-/** Opens the report from disk. Any console message, error, dialog or request is trouble. */
-async function open(args, options = {}) {
-  const path = `${folder}/page-${++pages}.html`;
-  cli(["report", ...args, "-o", path]);
-  const page = await browser.newPage(options);
-  page.setDefaultTimeout(10_000);
-  for (const event of ["console", "pageerror", "dialog"])
-    page.on(event, (what) => trouble.push(`${event}: ${what.text?.() ?? what}`));
-  page.on("request", (request) => request.url().startsWith(pathToFileURL(path).href) || trouble.push(request.url()));
-  await page.goto(pathToFileURL(path).href);
-  return page;
-}
-
-const fixture = (name) => resolve(`fixtures/${name}.jsonl`);
 const three = [
   fixture("support-desk"),
   fixture("vercel-ai"),
   file(jsonl([tool("stray", "lost", [0, 1], { trace: "ownerless" })])),
 ];
-const shows = (page, selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
 const linkAfter = (page, words) => page.locator(`#call dt:text-is("${words}") + dd a`).first();
 
 test("selects a session, opens a call and reads its conversation", async () => {

@@ -46,7 +46,7 @@ function searchedText(session: PageSession): string {
   const { name, recordedId, keywords, failures, failed, traceIds = [], calls } = session;
   const spans = [session, ...calls].flatMap(({ otherSpanIds = [] }) => otherSpanIds);
   const words = [name, recordedId ?? "", keywords, failures > 0 || failed ? "failed" : ""];
-  return [words, traceIds, calls.flatMap(({ spanIds }) => spanIds), spans].flat().join(" ").toLowerCase();
+  return [words, traceIds, calls.flatMap(({ spanIds }) => spanIds), spans, ""].flat().join(" ").toLowerCase();
 }
 
 export function sessionList(sessions: PageSession[]): SessionList {
@@ -61,7 +61,7 @@ export function sessionList(sessions: PageSession[]): SessionList {
   });
   const search = html("input", {
     type: "search",
-    placeholder: "Name or id",
+    placeholder: "Search",
     "aria-label": "Search the sessions by name, agent, tool, trace id or span id",
   });
   const order = html(
@@ -72,7 +72,10 @@ export function sessionList(sessions: PageSession[]): SessionList {
   const [count, holder] = [html("p", { class: "quiet", role: "status" }), html("div", { class: "scroller" })];
   const show = (): void => {
     const [words, weight] = [search.value.split(/\s+/).filter(Boolean), ORDERS[order.value] ?? (() => 0)];
-    const plainWords = words.map(plainId);
+    // A whole span id must not also find the trace ids that hold its digits.
+    const isWholeId = (word: string): boolean =>
+      /^[\da-f]{16}$/.test(word) && rows.some(({ text }) => text.includes(` ${word} `));
+    const plainWords = words.map(plainId).map((word) => (isWholeId(word) ? ` ${word} ` : word));
     const found = rows
       .filter(({ text }) => plainWords.every((word) => text.includes(word)))
       .sort((a, b) => weight(b.session) - weight(a.session));

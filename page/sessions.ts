@@ -15,7 +15,7 @@ export interface SessionsView {
   follow(link?: Element): void;
 }
 
-/** In pixels: a timeline that starts lower in the window than this above its end counts as out of sight. */
+/** In pixels: a timeline of which less than this is in the window counts as out of sight. */
 const MIN_VISIBLE = 160;
 
 export function sessionsView(data: PageData, page: HTMLElement): SessionsView {

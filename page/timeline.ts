@@ -9,6 +9,8 @@ import { figure, lasting, utc } from "./words.ts";
 const MAX_INDENT = 8;
 /** The browser lays out a block of rows only when it comes into view. */
 const BLOCK = 100;
+/** In pixels. A row this close to the edge of the window is easily missed. */
+const EDGE = 80;
 
 function callRow(session: PageSession, at: number, extent: number): HTMLElement {
   const call = session.calls[at] as PageCall;
@@ -17,15 +19,7 @@ function callRow(session: PageSession, at: number, extent: number): HTMLElement 
   const bar = html("span", { class: `bar ${status ?? ""}` });
   bar.style.left = `min(${(100 * Math.max(0, start)) / extent}%, 100% - 3px)`;
   bar.style.width = `${(100 * duration) / extent}%`;
-  const label = html(
-    "span",
-    { class: "label" },
-    html(
-      "span",
-      { class: "called" },
-      html("span", { class: "kind" }, kind === "processing" ? "proc" : kind),
-      html("span", { class: "name" }, name),
-    ),
+  const tags = [
     status && html("span", { class: `tag ${status === "failed" ? "failed" : "warning"}` }, status),
     links
       .filter(({ handoff }) => handoff)
@@ -38,6 +32,14 @@ function callRow(session: PageSession, at: number, extent: number): HTMLElement 
         ),
       ),
     parallel !== undefined && html("span", { class: "tag parallel" }, `∥ ${figure(parallel)} parallel`),
+  ];
+  // A long name wraps after a separator where it can.
+  const words = name.split(/(?<=[_./:])(?![_./:])/).map((word, at) => [at > 0 && html("wbr"), word]);
+  const label = html(
+    "span",
+    { class: "label" },
+    html("span", { class: "kind" }, kind === "processing" ? "proc" : kind),
+    html("span", {}, html("span", { class: "name" }, words), tags),
   );
   label.style.setProperty("--depth", String(Math.min(depth, MAX_INDENT)));
   const figures = [
@@ -61,14 +63,14 @@ export function rowOf({ calls }: PageSession, call: PageCall | undefined): HTMLE
   return call ? document.getElementById(`row-${calls.indexOf(call)}`) : null;
 }
 
-/** Scrolls to a row unless it is in view. */
+/** Scrolls to a row unless it is well in view. */
 export function revealRow(row: HTMLElement | null): void {
   if (!row) return;
   // The blocks around it have only a guessed height until they are laid out, which would push the row away again.
   const block = row.parentElement;
   for (const each of [block?.previousElementSibling, block, block?.nextElementSibling]) each?.classList.remove("block");
   const { top, bottom } = row.getBoundingClientRect();
-  if (top < 0 || bottom > innerHeight) row.scrollIntoView({ block: "center" });
+  if (top < EDGE || bottom > innerHeight - EDGE) row.scrollIntoView({ block: "center" });
 }
 
 export function timeline(session: PageSession): HTMLElement[] {

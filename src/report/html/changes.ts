@@ -1,4 +1,5 @@
 /** A comparison as the page shows it: each change, with the call that it leads to. */
+import { increment } from "../../base/collections.ts";
 import { printable, quoted, shown } from "../../base/text.ts";
 import { LINK_TARGETS, LINK_VERBS } from "../../behaviour/topology.ts";
 import type { CompareCheck, CompareResult, LinkChange } from "../../compare/result.ts";
@@ -33,10 +34,13 @@ export function changedPlaces({ checks, causes }: CompareResult): Whereabouts[] 
 class ChangeLocator {
   private readonly result: CompareResult;
   private readonly index: PageIndex;
+  /** By message. */
+  private readonly checksWith = new Map<string, number>();
 
   constructor(result: CompareResult, index: PageIndex) {
     this.result = result;
     this.index = index;
+    for (const { messages } of result.checks) for (const text of messages) increment(this.checksWith, text);
   }
 
   /** Several cases share one message, whose span lies in only one of them. Each leads to its own session. */
@@ -44,7 +48,11 @@ class ChangeLocator {
     const where = whereaboutsOf(check, message);
     const cause = this.result.causes.find((each) => each.check === check.name && each.subject === where.subject);
     const session = where.session ?? cause?.session;
-    const place = this.index.find({ ...where, session }) ?? this.index.find({ ...where, session: undefined });
+    const isShared = (this.checksWith.get(message) ?? 0) > 1;
+    const place =
+      (isShared ? this.index.withSubject({ ...where, session }) : undefined) ??
+      this.index.find({ ...where, session }) ??
+      this.index.find({ ...where, session: undefined });
     // A missing case has no session, and what was not judged is no change.
     return place ?? (check.comparable && check.name !== "case_coverage" ? this.firstDivergence(check) : undefined);
   }

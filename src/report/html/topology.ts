@@ -41,9 +41,8 @@ export function layOut(
   const graph = new Graph({ multigraph: true }).setGraph({
     rankdir: "LR",
     nodesep: 16,
-    ranksep: 76,
+    ranksep: 88,
     edgesep: 8,
-    marginx: 10,
     marginy: 10,
   });
   const ids = new Map(keys.slice(0, MAX_NODES).map((key, at) => [key, `n${at}`]));
@@ -102,6 +101,8 @@ export function layOut(
     graph.setEdge(from, to, placed, `e${at}`);
     return { link, placed, from, to };
   });
+  // The layout leaves no room beside the picture for a link from a box to itself.
+  graph.graph().marginx = Math.max(10, ...labels.map(({ from, to, placed }) => (from === to ? placed.width / 2 : 0)));
   if (nodes.length > 0) layout(graph);
   const columns = columnWidths([...nodes, ...labels.map(({ placed }) => placed)]);
   const edges = labels.map(({ link, placed: { label, x, y, width, points }, from, to }) => ({
