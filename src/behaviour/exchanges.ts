@@ -7,7 +7,8 @@ function asksForTools({ node }: RunCall): boolean {
 /**
  * The exchange of a conversation, from 1, in which each call happens. The user has spoken again where a new trace begins,
  * where the same top-level agent is called again at once, or where it calls its model again after a plain answer.
- * `calls` are by start, without failed requests that were made again.
+ * `calls` are by start, without failed requests that were made again. It errs towards too many exchanges, and baselines
+ * store its numbers. `splitConversation` weighs each of these boundaries.
  */
 export function exchangesOf(calls: RunCall[]): Map<RunCall, number> {
   const exchanges = new Map<RunCall, number>();

@@ -17,8 +17,8 @@ test.each([
   [graphOf([]), [], "kept"],
   [untraced, ["get_*", "pay"], "kept"],
   [untraced, ["get_*"], 'unjudged: nothing to judge: a model asked for tool "pay"'],
-  [handoff, ["forecast", "book_table", "transfer_to_*"], "kept"],
-  [handoff, ["forecast", "book_table"], 'broken: tool "transfer_to_planner" was called'],
+  [handoff, ["forecast", "lookup", "book_table", "ask_*", "transfer_to_*"], "kept"],
+  [handoff, ["forecast", "lookup", "book_table", "ask_*"], 'broken: tool "transfer_to_planner" was called'],
   [transfer, [], "unjudged"],
 ])("allowed tools (%#)", (graph, allowed, expected) => {
   expect(outcome(graph, { tools: { allowed } })).toContain(expected);
