@@ -9,7 +9,7 @@ import { statusView } from "./suite-status.ts";
 import { joinedValues } from "./suite-values.ts";
 import { counted, figure } from "./words.ts";
 
-const CARDS_AT_ONCE = 6;
+const CARDS_AT_ONCE = 12;
 
 const ACROSS_CASES = "The gate found this by adding up all cases. Any one of them may have moved by chance.";
 
@@ -39,8 +39,8 @@ function plotsOf({ measure }: PageCause, { cases }: PageSuite, chosen: number | 
 function card(suite: PageSuite, at: number, chosen: number | undefined): HTMLElement {
   const cause = suite.causes[at] as PageCause;
   const { status, subject, message, cells, acrossCases } = cause;
-  const target =
-    chosen === undefined || cells.length === 0 ? cause.target : cells.find((cell) => cell.case === chosen)?.target;
+  const own = cells.find((cell) => cell.case === chosen) ?? suite.cases[chosen ?? -1];
+  const { target } = own ?? cause;
   const where = cells.length === 1 ? `case ${suite.cases[cells[0]?.case ?? 0]?.name}` : counted(cells.length, "case");
   return html(
     "li",

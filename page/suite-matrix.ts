@@ -9,8 +9,8 @@ import { counted, figure } from "./words.ts";
 
 /** A last column counts each case's other causes, so that the table grows with the cases alone. */
 const MAX_COLUMNS = 60;
-/** With more columns than this, their titles are turned on end. */
-const WIDE_COLUMNS = 6;
+/** In rem: what the names of cases take, the least that a column needs for a level title, and the widest page. */
+const [NAMES, COLUMN, PAGE] = [9, 7.5, 84];
 const [ROWS_AT_ONCE, SEARCH_FROM] = [100, 15];
 
 /** What the matrix asks the rest of the section to show, by position. */
@@ -46,6 +46,16 @@ function withGridKeys(table: HTMLTableElement): HTMLTableElement {
     }
   });
   return table;
+}
+
+/** Turns the titles of the columns on end while the window is too narrow for them to lie level. */
+function turnTitles(table: HTMLElement, columns: number): void {
+  const needed = NAMES + columns * COLUMN;
+  const narrow = matchMedia(`(width < ${needed}rem)`);
+  const turn = (): unknown => table.classList.toggle("dense", narrow.matches || needed > PAGE);
+  narrow.addEventListener("change", turn);
+  table.style.setProperty("--columns", String(columns));
+  turn();
 }
 
 function cellOf({ status, subject, message }: PageCause, name: string, target: PageTarget | undefined): HTMLElement {
@@ -95,7 +105,7 @@ export function matrix({ cases, causes }: PageSuite, { showCase, showCause }: Ch
         { title: `${subject}: ${message}` },
         () => showCause(at),
         html("span", { class: "subject" }, `${at + 1}. ${subject}`),
-        html("small", { class: "says" }, message),
+        html("small", {}, message),
         html("small", {}, counted(cells.length, "case")),
       ),
     ),
@@ -103,7 +113,7 @@ export function matrix({ cases, causes }: PageSuite, { showCase, showCause }: Ch
   const body = html("tbody");
   const table = html(
     "table",
-    { class: columns.length > WIDE_COLUMNS && "dense", "aria-label": "Cases against causes" },
+    { "aria-label": "Cases against causes" },
     html(
       "thead",
       {},
@@ -117,6 +127,7 @@ export function matrix({ cases, causes }: PageSuite, { showCase, showCause }: Ch
     ),
     body,
   );
+  turnTitles(table, columns.length);
   const frame = html("div", { class: "matrix" }, withGridKeys(table));
   const [count, more] = [html("span", { role: "status", class: "quiet" }), html("div")];
   const search = html("input", {

@@ -10,6 +10,8 @@ const [WIDTH, RIGHT, ROW_TITLE, AXIS] = [330, 306, 20, 36];
 const MAX_DOTS = 20;
 /** More distinct values than this leave no room to write how many sessions have each. */
 const MAX_COUNTS = 12;
+/** Where the rows begin, without and with a vertical axis. */
+const [LEFT, BESIDE_AXIS] = [16, 56];
 const [TICKS, BINS] = [4, 24];
 
 type Side = "reference" | "candidate";
@@ -59,7 +61,7 @@ const text = (x: number, y: number, anchor: "start" | "middle" | "end", words: s
 
 /** One bar a side, for a share of sessions or for a figure that is all there is. */
 function bars(lengths: Record<Side, number>, most: number): Drawing {
-  const scale = scaleFor([most, ...Object.values(lengths)], 16);
+  const scale = scaleFor([most, ...Object.values(lengths)], LEFT);
   if (most === 1) scale.ticks = [0, 0.25, 0.5, 0.75, 1];
   const marks = (side: Side): Child =>
     svg("rect", { class: "mark", x: scale.x(0), y: -14, height: 14, width: scale.x(lengths[side]) - scale.x(0) });
@@ -67,7 +69,7 @@ function bars(lengths: Record<Side, number>, most: number): Drawing {
 }
 
 function dots(values: PageValues, extent: number[]): Drawing {
-  const scale = scaleFor(extent, 16);
+  const scale = scaleFor(extent, LEFT);
   const dot = (side: Side, x: number): SVGElement =>
     side === "reference"
       ? svg("circle", { class: "mark", cx: x, cy: -7, r: 4.5 })
@@ -89,7 +91,7 @@ function dots(values: PageValues, extent: number[]): Drawing {
 }
 
 function histograms(values: PageValues, extent: number[]): Drawing {
-  const [left, height] = [50, 40];
+  const [left, height] = [BESIDE_AXIS + 2, 40];
   const all = SIDES.flatMap((side) => values[side].map(([value]) => value));
   const { ticks } = scaleFor(extent, left);
   const isWhole = all.every(Number.isInteger);
@@ -133,11 +135,9 @@ function drawingOf(unit: MeasureUnit, values: PageValues, figures: PageMeasure["
   if (unit === "flag") return bars({ reference: share(reference), candidate: share(candidate) }, 1);
   const extent = [...reference, ...candidate].map(([value]) => value);
   if (range) return dots(values, [...extent, range.max, ...range.allowed]);
-  // A session whose value is the figure needs no more room than that, so the figures never widen the axis much.
-  const widened = [
-    ...extent,
-    ...(figures ?? []).map((each) => (extent.every(Number.isInteger) ? Math.ceil(each) : each)),
-  ];
+  const isWhole = extent.every(Number.isInteger);
+  // A mean must not give an axis of counts ticks between the whole numbers.
+  const widened = [...extent, ...(figures ?? []).map((each) => (isWhole ? Math.ceil(each) : each))];
   return sessionsIn(candidate) > MAX_DOTS ? histograms(values, widened) : dots(values, widened);
 }
 
@@ -150,11 +150,12 @@ export function plot(
 ): HTMLElement {
   const { scale, height, marks, vertical } = drawingOf(unit, values, figures);
   const { range } = values;
-  const hasSessions = values.candidate.length > 0;
+  const left = vertical ? BESIDE_AXIS : LEFT;
+  const hasSessions = !figures || values.candidate.length > 0;
   const figureOf = (side: Side): number | undefined => figures?.[SIDES.indexOf(side)];
   const textOf = (side: Side): string => {
     if (side === "reference" && range)
-      return `${rangeText(range.min, range.max, unit)}, and the shaded range of ${rangeText(...range.allowed, unit)} passes`;
+      return `${rangeText(range.min, range.max, unit)}. What passes is shaded: ${rangeText(...range.allowed, unit)}`;
     return hasSessions ? tallyText(values[side], unit) : inUnit(figureOf(side) ?? 0, unit);
   };
   const pitch = ROW_TITLE + height + 6;
@@ -165,12 +166,12 @@ export function plot(
     return svg(
       "g",
       { class: side, transform: `translate(0 ${pitch * (at + 1) - 6})` },
-      text(vertical ? 48 : 10, -height - 7, "start", size ? `${TITLES[side]}: ${size}` : TITLES[side], "row"),
-      svg("path", { class: "floor", d: `M${vertical ? 48 : 16} 0H${RIGHT}` }),
+      text(left, -height - 7, "start", size ? `${TITLES[side]}: ${size}` : TITLES[side], "row"),
+      svg("path", { class: "floor", d: `M${left} 0H${RIGHT}` }),
       marks(side),
       hasLine && [
         svg("path", { class: "figure", d: `M${scale.x(marked)} 3V${vertical ? -height : -14}` }),
-        text(WIDTH - 4, -height - 7, "end", `┆ reported: ${inUnit(marked, unit)}`),
+        text(WIDTH, -height - 7, "end", `┆ reported: ${inUnit(marked, unit)}`),
       ],
     );
   };
@@ -180,12 +181,12 @@ export function plot(
     { viewBox: `0 0 ${WIDTH} ${bottom + AXIS}`, role: "img", "aria-label": `${title}: ${name}` },
     SIDES.map(row),
     vertical && svg("text", { transform: `translate(10 ${pitch + 6}) rotate(-90)`, "text-anchor": "middle" }, vertical),
-    svg("path", { class: "axis", d: `M${vertical ? 48 : 16} ${bottom}H${RIGHT}` }),
+    svg("path", { class: "axis", d: `M${left} ${bottom}H${RIGHT}` }),
     scale.ticks.map((tick) => [
       svg("path", { class: "axis", d: `M${scale.x(tick)} ${bottom}v4` }),
       text(scale.x(tick), bottom + 15, "middle", inUnit(tick, unit), "tick"),
     ]),
-    text((vertical ? 48 : 16) / 2 + RIGHT / 2, bottom + 31, "middle", name, "name"),
+    text((left + RIGHT) / 2, bottom + 31, "middle", name, "name"),
   );
   return html(
     "figure",

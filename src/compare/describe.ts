@@ -47,8 +47,8 @@ const calls: Wording = (feature, sizes) => [own(feature), perSession("calls a se
 const order: Wording = ({ name, agent, label = "", other = "" }, { before, now }) => {
   const [first, second, sizes] =
     now > before ? [label, other, { before, now }] : [other, label, { before: 1 - before, now: 1 - now }];
-  const verb = name === "order" ? "comes ahead of" : "is last called ahead of the last";
-  return [`order in ${subjectOfScope(agent)}`, `${inWords(first)} ${verb} ${inWords(second)} ${inShare(sizes)}`];
+  const call = (each: string): string => `${name === "order" ? "" : "the last call of "}${inWords(each)}`;
+  return [`order in ${subjectOfScope(agent)}`, `${call(first)} comes ahead of ${call(second)} ${inShare(sizes)}`];
 };
 
 function stepOf({ label = "", other = "" }: Feature): string {
@@ -76,8 +76,11 @@ const WORDINGS: Record<KindName, Wording> = {
   stop: ({ other }, sizes) => [`stop reason ${shown(other)}`, perSession("responses a session", sizes)],
   failed: (feature, sizes) => [own(feature), perSession("failed calls a session", sizes)],
   interrupted: (feature, sizes) => [own(feature), perSession("interrupted calls a session", sizes)],
-  unanswered: (feature, sizes) => [own(feature), `asked for without a span: ${perSession("calls a session", sizes)}`],
-  otherName: (feature, sizes) => [own(feature), `names a record of another call ${inShare(sizes)}`],
+  unanswered: (feature, sizes) => [
+    own(feature),
+    `a model asks for it, and no span records it: ${perSession("calls a session", sizes)}`,
+  ],
+  otherName: (feature, sizes) => [own(feature), `appears as a second name of another call ${inShare(sizes)}`],
   score: (_, sizes) => ["score", perSession("on average", sizes)],
   link: (feature, sizes) => [own(feature), `called by ${subjectOfScope(feature.agent)} ${inShare(sizes)}`],
   argument: (feature, sizes) => [
@@ -104,7 +107,7 @@ const WORDINGS: Record<KindName, Wording> = {
   depth: (_, sizes) => ["nesting", perSession("levels", sizes)],
   turns: (_, sizes) => ["turns", perSession("model calls a session", sizes)],
   actions: (_, sizes) => ["turns", perSession("tool and agent calls a session", sizes)],
-  unmeasured: (_, sizes) => ["usage", perSession("model calls a session without it", sizes)],
+  unmeasured: (_, sizes) => ["usage", `is not recorded: ${perSession("model calls a session", sizes)}`],
   firstPrompt: tokens("input tokens", "in the first prompt"),
   input: tokens("input tokens", "a session"),
   output: tokens("output tokens", "a session"),
@@ -125,7 +128,7 @@ const AXES: Record<KindName, [name: string, unit: MeasureUnit]> = {
   failed: ["failed calls in a session", "count"],
   interrupted: ["interrupted calls in a session", "count"],
   unanswered: ["calls asked for without a span", "count"],
-  otherName: ["sessions with a record of this name", "flag"],
+  otherName: ["sessions in which this name appears", "flag"],
   score: ["score of a session", "number"],
   link: ["sessions in which this agent calls it", "flag"],
   argument: ["sessions with this value", "flag"],

@@ -6,7 +6,7 @@ import { Locator } from "./departures.ts";
 import { axisOf } from "./describe.ts";
 import type { Finding } from "./finding.ts";
 import { valueIn } from "./gate/features.ts";
-import type { Departure, Pair } from "./gate/table.ts";
+import type { Departure, Pair, Table } from "./gate/table.ts";
 import type { Measurement, Place } from "./measurement.ts";
 import type { Sides } from "./sides.ts";
 import { mainArgument } from "./unsourced.ts";
@@ -23,14 +23,16 @@ function measurementOf(departure: Departure): Measurement {
   const { feature, before, now, pairs, over = pairs } = departure;
   const { name, unit, reversed } = axisOf(departure);
   const turned = (value: number): number => (reversed ? 1 - value : value);
+  const valuesOf = (table: Table): number[] =>
+    Array.from((departure.test === "exact" ? table.whole : table).values(feature), turned);
   return {
     name,
     unit,
     figures: [turned(before), turned(now)],
     cases: over.map((pair) => ({
       case: pair.name,
-      reference: Array.from(pair.reference.values(feature), turned),
-      candidate: Array.from(pair.candidate.values(feature), turned),
+      reference: valuesOf(pair.reference),
+      candidate: valuesOf(pair.candidate),
     })),
   };
 }

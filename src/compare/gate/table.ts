@@ -1,7 +1,7 @@
 /** One side of one case, as the tests read it. */
 import { ensure } from "../../base/collections.ts";
 import type { Direction } from "../../statistics/permutation.ts";
-import { type CaseRecord, sampleOf } from "../case-record.ts";
+import { type CaseRecord, sampleOf, sessionsKept } from "../case-record.ts";
 import { type Feature, type Row, type RowMaker, valueIn } from "./features.ts";
 
 /** More sessions of a case than this show no change that is large enough to matter, and would only cost time. */
@@ -10,10 +10,13 @@ const MAX_ROWS = 2000;
 export class Table {
   readonly record: CaseRecord;
   private readonly maker: RowMaker;
+  private readonly maxRows: number;
   private readonly columns = new Map<Feature, Float64Array>();
+  private unsampled: Table | undefined;
   private made: { rows: [behaviour: Row, measures: Row][]; features: Set<Feature> } | undefined;
 
-  constructor(record: CaseRecord, maker: RowMaker) {
+  constructor(record: CaseRecord, maker: RowMaker, maxRows = MAX_ROWS) {
+    this.maxRows = maxRows;
     this.record = record;
     this.maker = maker;
   }
@@ -22,7 +25,14 @@ export class Table {
     return this.content.rows.length;
   }
 
-  /** Those that some row has. */
+  /** The table with every session, as the exact test reads them. It is this one unless this is a sample. */
+  get whole(): Table {
+    if (sessionsKept(this.record) <= this.maxRows) return this;
+    this.unsampled ??= new Table(this.record, this.maker, Number.POSITIVE_INFINITY);
+    return this.unsampled;
+  }
+
+  /** The features that some row has. */
   get features(): Set<Feature> {
     return this.content.features;
   }
@@ -51,7 +61,7 @@ export class Table {
       for (const feature of row.keys()) features.add(feature);
       return row;
     };
-    const rows = sampleOf(this.record, MAX_ROWS).behaviours.flatMap((group) => {
+    const rows = sampleOf(this.record, this.maxRows).behaviours.flatMap((group) => {
       const behaviour = noted(this.maker.behaviourRow(group));
       return group.sessions.map((measures): [Row, Row] => [behaviour, noted(this.maker.measureRow(group, measures))]);
     });

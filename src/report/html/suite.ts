@@ -55,11 +55,15 @@ export function pageSuite({ result, explanation }: DiffParts, locate: Locator): 
   const sessionOf = (name: string): PageTarget | undefined => locate(whereabouts(explanation.cases.get(name)));
   const causes = result.causes.map((cause, at): PageCause => {
     const { acrossCases = false, measurement, places } = explanation.causes[at] ?? {};
+    // With these, a place that names no span still leads to a call of the subject, or to the one with the most tokens.
+    const hints = cause.status === "not judged" ? {} : { check: cause.check, subject: cause.subject };
+    const targetOf = (place: Place | undefined): PageTarget | undefined =>
+      place?.session === undefined ? undefined : locate({ ...whereabouts(place), ...hints });
     const cells = cause.cases
       .flatMap((name) => {
         const [position, place] = [positions.get(name), places?.get(name)];
         // A session that the page leaves out gets no link, since another one may not show the cause.
-        const target = place?.session === undefined ? sessionOf(name) : locate(whereabouts(place));
+        const target = place?.session === undefined ? sessionOf(name) : targetOf(place);
         return position === undefined ? [] : { case: position, target };
       })
       .sort((a, b) => a.case - b.case);
@@ -68,7 +72,7 @@ export function pageSuite({ result, explanation }: DiffParts, locate: Locator): 
       subject: printable(cause.subject),
       message: printable(cause.message),
       acrossCases,
-      target: locate(cause) ?? locate(whereabouts(places?.get(undefined))) ?? cells.find((each) => each.target)?.target,
+      target: targetOf(places?.get(cause.cases[0])) ?? cells.find((each) => each.target)?.target,
       cells,
       measure: measurement && pageMeasure(measurement, positions),
     };
