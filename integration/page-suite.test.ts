@@ -176,8 +176,11 @@ test("stays usable on a phone with 500 cases and 70 causes", async () => {
   expect([name.x - frame.x, title.y - frame.y]).toEqual(near([0, 0], 2));
   expect(name.width).toBeLessThan(frame.width / 2);
 
+  await rows.getByRole("button", { name: "a long name of case 69: 1 other cause" }).click();
+  await shows(page, ".cause", /tool_69_with_a_long_name.*Case a long name of case 69/s);
+
   await page.getByRole("searchbox", { name: "Find a case or cause" }).fill("489");
-  await rows.getByRole("button", { name: /1 other cause/ }).click();
-  await page.locator(".cause").getByRole("link", { name: "Open the call" }).click();
+  expect(await rows.locator("td").count()).toBe(1);
+  await rows.getByRole("link").click();
   await shows(page, "#call", "tool_69_with_a_long_name");
 });

@@ -1,6 +1,6 @@
 /** The cases that have causes, a row each, against those causes. */
 import type { PageTarget } from "../src/report/html/data.ts";
-import type { PageCause, PageSuite } from "../src/report/html/suite-data.ts";
+import type { PageCase, PageCause, PageSuite } from "../src/report/html/suite-data.ts";
 import { addressOf } from "./address.ts";
 import { type Child, fill, html } from "./dom.ts";
 import { inBatches } from "./suite-batches.ts";
@@ -48,14 +48,12 @@ function withGridKeys(table: HTMLTableElement): HTMLTableElement {
   return table;
 }
 
-/** Turns the titles of the columns on end while the window is too narrow for them to lie level. */
-function turnTitles(table: HTMLElement, columns: number): void {
+/** Turns the titles of the columns on end if the window is too narrow for them to lie level. */
+function fitTitles(table: HTMLTableElement): void {
+  const columns = (table.rows[0]?.cells.length ?? 1) - 1;
   const needed = NAMES + columns * COLUMN;
-  const narrow = matchMedia(`(width < ${needed}rem)`);
-  const turn = (): unknown => table.classList.toggle("dense", narrow.matches || needed > PAGE);
-  narrow.addEventListener("change", turn);
+  table.classList.toggle("dense", needed > PAGE || matchMedia(`(width < ${needed}rem)`).matches);
   table.style.setProperty("--columns", String(columns));
-  turn();
 }
 
 function cellOf({ status, subject, message }: PageCause, name: string, target: PageTarget | undefined): HTMLElement {
@@ -66,87 +64,92 @@ function cellOf({ status, subject, message }: PageCause, name: string, target: P
   return html("td", {}, mark);
 }
 
-export function matrix({ cases, causes }: PageSuite, { showCase, showCause }: Choices): Child {
-  const byCase = cases.map(() => new Map<PageCause, PageTarget | undefined>());
-  for (const cause of causes) for (const cell of cause.cells) byCase[cell.case]?.set(cause, cell.target);
-  const rows = cases
-    .map((each, at) => ({ ...each, at, own: byCase[at] ?? new Map() }))
-    .filter(({ own }) => own.size > 0);
+/** A case with its position in the suite, and where it shows each of its causes. */
+interface Row extends PageCase {
+  at: number;
+  own: Map<PageCause, PageTarget | undefined>;
+}
+
+/** The causes that get a column, with their positions in the suite. */
+interface Columns {
+  causes: [at: number, cause: PageCause][];
+  hasOthers: boolean;
+}
+
+function columnsOf(causes: PageCause[], rows: Row[]): Columns {
+  const used = new Set(rows.flatMap(({ own }) => [...own.keys()]));
+  const all = [...causes.entries()].filter(([, cause]) => used.has(cause));
+  return { causes: all.slice(0, MAX_COLUMNS), hasOthers: all.length > MAX_COLUMNS };
+}
+
+function titleRow({ causes, hasOthers }: Columns, { showCause }: Choices): HTMLElement {
+  const title = (...children: Child[]): HTMLElement => html("th", { scope: "col" }, children);
+  const titles = causes.map(([at, { subject, message, cells }]) =>
+    button(
+      { title: `${subject}: ${message}` },
+      () => showCause(at),
+      html("span", { class: "subject" }, `${at + 1}. ${subject}`),
+      html("small", {}, message),
+      html("small", {}, counted(cells.length, "case")),
+    ),
+  );
+  const others = hasOthers && title(html("span", { class: "subject" }, "other causes"));
+  return html(
+    "tr",
+    {},
+    title("case"),
+    titles.map((each) => title(each)),
+    others,
+  );
+}
+
+function caseRow({ name, status, at, own }: Row, { causes, hasOthers }: Columns, { showCase }: Choices): HTMLElement {
+  const others = own.size - causes.filter(([, cause]) => own.has(cause)).length;
+  const choose = (label: string, ...children: Child[]): HTMLElement =>
+    button({ "aria-label": label }, () => showCase(at), children);
+  const title = choose(`${name}, ${STATUSES[status].word}: show its plots`, sign(status), html("span", {}, name));
+  return html(
+    "tr",
+    {},
+    html("th", { scope: "row" }, title),
+    causes.map(([, cause]) => (own.has(cause) ? cellOf(cause, name, own.get(cause)) : html("td"))),
+    hasOthers && html("td", {}, others > 0 && choose(`${name}: ${counted(others, "other cause")}`, `+${others}`)),
+  );
+}
+
+function matches({ name, own }: Row, words: string[]): boolean {
+  const about = [name, ...Array.from(own.keys(), ({ subject, status }) => `${subject} ${status}`)];
+  return words.every((word) => about.some((each) => each.toLowerCase().includes(word)));
+}
+
+export function matrix({ cases, causes }: PageSuite, choices: Choices): Child {
+  const all = cases.map((each, at): Row => ({ ...each, at, own: new Map() }));
+  for (const cause of causes) for (const cell of cause.cells) all[cell.case]?.own.set(cause, cell.target);
+  const rows = all.filter(({ own }) => own.size > 0);
   if (rows.length === 0) return undefined;
-  const all = [...causes.entries()].filter(([, { cells }]) => cells.length > 0);
-  const columns = all.slice(0, MAX_COLUMNS);
-  const hasOthers = all.length > columns.length;
-  const rowOf = ({ name, status, at, own }: (typeof rows)[number]): HTMLElement => {
-    const others = own.size - columns.filter(([, cause]) => own.has(cause)).length;
-    const label = { title: name, "aria-label": `${name}, ${STATUSES[status].word}: show its plots` };
-    return html(
-      "tr",
-      {},
-      html(
-        "th",
-        { scope: "row" },
-        button(label, () => showCase(at), sign(status), html("span", {}, name)),
-      ),
-      columns.map(([, cause]) => (own.has(cause) ? cellOf(cause, name, own.get(cause)) : html("td"))),
-      hasOthers &&
-        html(
-          "td",
-          {},
-          others > 0 &&
-            button({ "aria-label": `${name}: ${counted(others, "other cause")}` }, () => showCase(at), `+${others}`),
-        ),
-    );
-  };
-  const heads = columns.map(([at, { subject, message, cells }]) =>
-    html(
-      "th",
-      { scope: "col" },
-      button(
-        { title: `${subject}: ${message}` },
-        () => showCause(at),
-        html("span", { class: "subject" }, `${at + 1}. ${subject}`),
-        html("small", {}, message),
-        html("small", {}, counted(cells.length, "case")),
-      ),
-    ),
-  );
-  const body = html("tbody");
-  const table = html(
-    "table",
-    { "aria-label": "Cases against causes" },
-    html(
-      "thead",
-      {},
-      html(
-        "tr",
-        {},
-        html("th", { scope: "col" }, "case"),
-        heads,
-        hasOthers && html("th", { scope: "col" }, html("span", { class: "subject" }, "other causes")),
-      ),
-    ),
-    body,
-  );
-  turnTitles(table, columns.length);
-  const frame = html("div", { class: "matrix" }, withGridKeys(table));
-  const [count, more] = [html("span", { role: "status", class: "quiet" }), html("div")];
-  const search = html("input", {
-    type: "search",
-    placeholder: "Find a case or cause",
-    "aria-label": "Find a case or cause",
-  });
+  const [head, body, more] = [html("thead"), html("tbody"), html("div")];
+  const table = withGridKeys(html("table", { "aria-label": "Cases against causes" }, head, body));
+  const frame = html("div", { class: "matrix" }, table);
+  const count = html("span", { role: "status", class: "quiet" });
+  const prompt = "Find a case or cause";
+  const search = html("input", { type: "search", placeholder: prompt, "aria-label": prompt });
+  // A search also drops the columns that its cases leave empty, so that their marks come into view.
   const list = (): void => {
     const words = search.value.toLowerCase().split(/\s+/);
-    const found = rows.filter(({ name, own }) => {
-      const about = [name, ...Array.from(own.keys(), ({ subject, status }) => `${subject} ${status}`)];
-      return words.every((word) => about.some((each) => each.toLowerCase().includes(word)));
-    });
-    fill(more, inBatches(body, found, rowOf, ROWS_AT_ONCE, "case"));
+    const found = rows.filter((row) => matches(row, words));
+    const columns = columnsOf(causes, found);
+    fill(head, titleRow(columns, choices));
+    fill(
+      more,
+      inBatches(body, found, (row) => caseRow(row, columns, choices), ROWS_AT_ONCE, "case"),
+    );
     count.textContent = `${figure(found.length)} of ${counted(rows.length, "case")} with a cause`;
-    if (!table.querySelector('[tabindex="0"]')) table.querySelector("button")?.setAttribute("tabindex", "0");
-    frame.scrollTop = 0;
+    table.querySelector("button")?.setAttribute("tabindex", "0");
+    fitTitles(table);
+    frame.scrollTo(0, 0);
   };
   search.addEventListener("input", list);
+  addEventListener("resize", () => fitTitles(table));
   list();
   return [
     html("h3", {}, "Cases against causes"),

@@ -161,7 +161,7 @@ export function plot(
   const pitch = ROW_TITLE + height + 6;
   const row = (side: Side, at: number): SVGElement => {
     const [sessions, marked] = [sessionsIn(values[side]), figureOf(side)];
-    const hasLine = marked !== undefined && unit !== "flag" && sessions > 1;
+    const hasLine = marked !== undefined && unit !== "flag" && values[side].length > 1;
     const size = unit === "flag" || !hasSessions ? textOf(side) : !range && counted(sessions, "session");
     return svg(
       "g",

@@ -72,7 +72,7 @@ export function tallyText(tally: Tally, unit: MeasureUnit): string {
   if (tally.length === sessions && sessions <= LISTED_VALUES)
     return tally.map(([value]) => inUnit(value, unit)).join("; ");
   if (tally.length <= LISTED_VALUES)
-    return tally.map(([value, count]) => `${inUnit(value, unit)} in ${counted(count, "session")}`).join("; ");
+    return tally.map(([value, count]) => `${inUnit(value, unit)} (${counted(count, "session")})`).join("; ");
   const range = rangeText(tally[0]?.[0] ?? 0, tally.at(-1)?.[0] ?? 0, unit);
   return `${range} in ${counted(sessions, "session")}, median ${inUnit(medianOf(tally), unit)}`;
 }
