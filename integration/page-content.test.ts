@@ -90,6 +90,9 @@ test("says plainly which text the spans lack, and holds no graph state unless as
   const page = await open([chat("m", [0, 1]), tool("search", "t", [2, 3])]);
   expect(await openCall(page, "model")).toMatch(/These spans hold no prompt\..*These spans hold no answer\./s);
   expect(await openCall(page, "tool")).toMatch(/These spans hold no arguments\..*These spans hold no result\./s);
+  expect(await openCall(await open(resolve("fixtures/travel-desk.jsonl")), "processing")).toContain(
+    "documents are listed above",
+  );
   const bare = await open(LANGGRAPH, "none");
   expect(await openCall(bare, "agent")).toContain("--content full");
   expect(await bare.content()).not.toContain("Oslo");

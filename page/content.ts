@@ -50,18 +50,18 @@ function contentView(title: string, content: PageContent | undefined, missing: s
   ];
 }
 
+function whyNoOutput({ kind, name, artifacts = [] }: PageCall): string {
+  if (kind === "processing" && name === "embeddings") return "Embedding vectors are not kept.";
+  if (artifacts.some(({ label }) => label === "retrieved")) return "The retrieved documents are listed above.";
+  return `These spans hold no ${NOUNS[kind][1]}.`;
+}
+
 export function contentViews(call: PageCall, hasContent: boolean): Child {
   if (!hasContent || call.textLeftOut)
     return contentView("Input and output", undefined, hasContent ? NO_ROOM : WITHHELD);
-  const [input, output] = NOUNS[call.kind];
-  const isEmbedding = call.kind === "processing" && call.name === "embeddings";
   return [
     call.status === "failed" && contentView("Error", call.error, "These spans hold no error message."),
-    contentView("Input", call.input, `These spans hold no ${input}.`),
-    contentView(
-      "Output",
-      call.output,
-      isEmbedding ? "Embedding vectors are not kept." : `These spans hold no ${output}.`,
-    ),
+    contentView("Input", call.input, `These spans hold no ${NOUNS[call.kind][0]}.`),
+    contentView("Output", call.output, whyNoOutput(call)),
   ];
 }

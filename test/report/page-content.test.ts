@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
+import { readSessions } from "../../src/behaviour/read-sessions.ts";
 import { compareKg, loadOtelExport, normalize } from "../../src/index.ts";
 import { textWithoutMedia, withoutMedia } from "../../src/report/html/media.ts";
 import { PAGE_LIMITS, SessionPool } from "../../src/report/html/session-pool.ts";
+import { genAi } from "../support/spans.ts";
 
 const bytes = Buffer.concat([Buffer.from("\x89PNG\r\n\x1a\n", "latin1"), Buffer.alloc(2992, "ÿ7qÿþ", "latin1")]);
 const png = bytes.toString("base64");
@@ -42,6 +44,20 @@ test("a graph from before graph states were kept still passes a strict diff", as
   const nodes = graph.nodes.map(({ graphInput, graphOutput, ...node }) => node);
   expect(graph.nodes.filter((node) => node.graphInput && node.graphOutput)).toHaveLength(5);
   expect(compareKg(graph, { nodes, edges: graph.edges }, { strict: true }).passed).toBe(true);
+});
+
+test("a Pydantic AI agent's input is the messages before its first response, if they have text", () => {
+  const inputOf = (texts) => {
+    const all = texts.map((content, at) => ({
+      role: at % 2 ? "assistant" : "user",
+      parts: [{ type: "text", content }],
+    }));
+    const attributes = { "pydantic_ai.all_messages": all, "pydantic_ai.new_message_index": 2 };
+    return readSessions(normalize([genAi("invoke_agent", "desk", "a", [0, 1], attributes)]))[0].calls[0].input;
+  };
+  const prompt = JSON.parse(inputOf(["Hi", "Hello", "Weather?", "Rain."]));
+  expect(prompt.map(({ parts }) => parts[0].content)).toEqual(["Hi", "Hello", "Weather?"]);
+  expect(inputOf([undefined, undefined, undefined, undefined])).toBeUndefined();
 });
 
 const session = (id, calls, rest) => ({ id, name: id, failures: 0, callCount: calls.length, calls, ...rest });

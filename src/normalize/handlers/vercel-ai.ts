@@ -109,7 +109,7 @@ export const vercelAi: Dialect = {
     processing: {
       model: ["ai.model.id"],
       inputTokens: ["ai.usage.tokens"],
-      input: [({ attributes }) => asTexts(attributes["ai.values"])?.map((value) => asJson(value) ?? value)],
+      input: [({ attributes }) => asTexts(attributes["ai.values"])?.map((value) => asJson(value) ?? value), "ai.value"],
     },
   },
   // It appends the provider's API: "openai.responses".
