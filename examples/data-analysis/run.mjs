@@ -1,5 +1,5 @@
 // Two scripted agents on a synthetic data-analysis suite. The model is a script; the tools and the spans are real.
-// node run.mjs react|planner OUTPUT.jsonl
+// node run.mjs react|planner OUTPUT.jsonl [TRIALS]
 // It needs: npm install @opentelemetry/api @opentelemetry/sdk-trace-base
 import { rmSync } from "node:fs";
 import { trace } from "@opentelemetry/api";
@@ -65,6 +65,9 @@ const SCRIPTS = {
   },
 };
 
+/** In every second trial, an agent loses a row here. */
+const FLAKY = { large_orders: SCRIPTS.planner.large_orders };
+
 let calls = 0;
 
 /** One turn of the scripted model, and the tool call that it asks for, if any. */
@@ -105,13 +108,17 @@ const AGENTS = {
   },
 };
 
-const [type, output] = process.argv.slice(2);
+const [type, output, trials = 1] = process.argv.slice(2);
 rmSync(output, { force: true });
 const provider = new BasicTracerProvider({ spanProcessors: [new SimpleSpanProcessor(new JsonlExporter(output))] });
 trace.setGlobalTracerProvider(provider);
-for (const { task_id, question } of await loadTasks(new URL("tasks.yaml", import.meta.url))) {
-  const attributes = { "eval.task.id": task_id, "eval.agent.type": type, "eval.run.id": type };
-  const options = { name: type === "react" ? "analyst" : "team", input: question, attributes, recordContent: true };
-  await traceAgent(options, (agent) => AGENTS[type](agent, SCRIPTS[type][task_id]));
+const tasks = await loadTasks(new URL("tasks.yaml", import.meta.url));
+for (let trial = 1; trial <= Number(trials); trial++) {
+  const scripts = { ...SCRIPTS[type], ...(trial % 2 === 0 && FLAKY) };
+  for (const { task_id, question } of tasks) {
+    const attributes = { "eval.task.id": task_id, "eval.agent.type": type, "eval.run.id": `${type}-${trial}` };
+    const options = { name: type === "react" ? "analyst" : "team", input: question, attributes, recordContent: true };
+    await traceAgent(options, (agent) => AGENTS[type](agent, scripts[task_id]));
+  }
 }
 await provider.shutdown();
