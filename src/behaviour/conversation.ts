@@ -22,10 +22,18 @@ function isAnswer({ node }: RunCall): boolean {
   return requested.length > 0 ? requested.every(isAnswerTool) : node.finishReason !== "tool_call";
 }
 
+/** A conversation keeps its system prompt, and its prompt grows. Otherwise the call may be the next step of a chain. */
+function looksChained({ node: before }: RunCall, { node }: RunCall): boolean {
+  const hasShrunk = Number(node.promptTokenCount) < Number(before.promptTokenCount);
+  return hasShrunk || node.systemPromptDigest !== before.systemPromptDigest;
+}
+
 /** What is known of the calls so far, when the next exchange seems to begin. */
 class History {
   private readonly agents = new Set<string | undefined>();
   private readonly traces = new Set<unknown>();
+  /** An agent that runs as a tool answers its caller, and not the user. */
+  private readonly insideTools = new Set<RunCall | undefined>();
   private lastModel?: RunCall;
   /** The latest end of a call, by owner. */
   private readonly ends = new Map<RunCall | undefined, number>();
@@ -36,7 +44,8 @@ class History {
     if (!calls.some(({ kind, owner }) => kind === "agent" || owner)) this.agents.add(undefined);
     for (const call of calls) {
       if (call.kind === "agent") this.agents.add(call.name);
-      if (call.kind === "model") this.lastModel = call;
+      if (call.ranIn || this.insideTools.has(call.owner)) this.insideTools.add(call);
+      else if (call.kind === "model") this.lastModel = call;
       this.traces.add(call.node.traceId);
       this.ends.set(call.owner, Math.max(this.ends.get(call.owner) ?? 0, intervalOf(call).end));
     }
@@ -51,10 +60,7 @@ class History {
       return hasAnswered && !this.tracesFollowAgents ? "yes" : "maybe";
     }
     if (!hasAnswered) return "no";
-    // Under another system prompt, a model call is more often the next step of a chain.
-    const isChained =
-      first.kind === "model" && first.node.systemPromptDigest !== this.lastModel?.node.systemPromptDigest;
-    return isChained ? "maybe" : "yes";
+    return first.kind === "model" && this.lastModel && looksChained(this.lastModel, first) ? "maybe" : "yes";
   }
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { normalize } from "../../src/index.ts";
+import { loadOtelExport, normalize } from "../../src/index.ts";
 import { outcome } from "../support/outcome.ts";
 import { scripted } from "../support/scripts.ts";
 import { agent, chat, failed, tool } from "../support/spans.ts";
@@ -45,6 +45,11 @@ test("a trace for each agent does not hide a long exchange", () => {
   expect(outcome(graph, perExchange({ turns: 1 }))).toMatch(/^broken/);
 });
 
+test("a graph node that is called again after its tools, one of them an agent, goes on with the same exchange", async () => {
+  const graph = normalize(await loadOtelExport("fixtures/langgraph.jsonl"));
+  expect(outcome(graph, perExchange({ turns: 4 }))).toContain("broken: exchange 1: 5 turns");
+});
+
 const system = (text) => ({ attributes: { "gen_ai.prompt.0.role": "system" }, input: text });
 
 test.each([
@@ -52,6 +57,7 @@ test.each([
   ["a retry", failed(), [20, 30], "broken"],
   ["a cut response", { attributes: { "gen_ai.response.finish_reasons": ["length"] } }, [20, 30], "broken"],
   ["a call at the same time", {}, [6, 30], "broken"],
+  ["a prompt that shrinks", { tokens: [50, 5] }, [20, 30], "unjudged"],
   ["another system prompt", system("Draft it."), [20, 30], "unjudged"],
 ])("two model calls with %s", (_, first, at, expected) => {
   const graph = normalize([
