@@ -27,9 +27,11 @@ function newPieces(last: Piece | undefined, known: { has(piece: Piece): boolean 
 /** The characters in the pieces of an entry's prompts that are not yet `counted`, to which they are added. */
 export function newCharacters(entry: SpanEntry, counted: WeakSet<Piece>): number {
   let characters = 0;
-  for (const piece of chainsOf(entry)?.flatMap((last) => newPieces(last, counted)) ?? []) {
-    counted.add(piece);
-    characters += piece.text.length;
+  for (const last of chainsOf(entry) ?? []) {
+    for (const piece of newPieces(last, counted)) {
+      counted.add(piece);
+      characters += piece.text.length;
+    }
   }
   return characters;
 }

@@ -46,6 +46,10 @@ const isSourced = (value: Value): boolean => value.isSourced;
 
 /** Sets a tool call's lineage from where its values have stood up to now. */
 function trace(tool: RunCall, { all, areKnown }: Arguments, isComplete: boolean): void {
+  if (!areKnown && all.length === 0) {
+    tool.node.untracedArguments = [ALL_ARGUMENTS];
+    return;
+  }
   const derived = new Map<RunCall, Set<string>>();
   const [fromUser, unsourced, untraced] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const madeUp = new Set<string>();
@@ -75,21 +79,22 @@ function trace(tool: RunCall, { all, areKnown }: Arguments, isComplete: boolean)
   if (untraced.size > 0) tool.node.untracedArguments = [...untraced];
 }
 
-/**
- * Sets `derivedFrom` and `sawResultOf` on a session's calls, and the terms of lineage on their nodes. It does nothing
- * where the session has them. `texts` gives the recorded text where the calls do not hold it.
- */
-export function traceLineage(session: RunSession, texts: Texts = CONTENT): void {
-  if (session.node.lineageTraced === true) return;
-  session.node.lineageTraced = true;
-  const { calls } = session;
-  const [values, requested] = [new Values(), requestedArguments(texts)];
-  const tools = calls.filter(({ kind }) => kind === "tool");
-  const waiting = new Map(tools.map((tool) => [tool, argumentsOf(tool, texts.input(tool) ?? requested(tool), values)]));
+function hasTextToFollow(calls: RunCall[], tools: Map<RunCall, Arguments>, texts: Texts): boolean {
+  if (tools.size === 0) return false;
+  for (const { all } of tools.values()) if (all.length > 0) return true;
+  return calls.some((call) => {
+    const { prompt, offered } = call.kind === "model" || call.kind === "agent" ? texts.prompt(call) : {};
+    return (prompt ?? offered) !== undefined;
+  });
+}
+
+/** Goes through the calls in order, and traces each of the `waiting` tool calls at the moment when it was written. */
+function follow(calls: RunCall[], waiting: Map<RunCall, Arguments>, sources: Sources, values: Values): void {
   const created = new Map(Array.from(waiting, ([tool, args]) => [tool, args.created]));
   const names = new Map<RunCall, Set<string>>();
-  const byAuthor = groupBy(tools, (tool) => authorOf(tool, (model) => ensure(names, model, () => requestedBy(model))));
-  const sources = new Sources(session, values, texts);
+  const byAuthor = groupBy(waiting.keys(), (tool) =>
+    authorOf(tool, (model) => ensure(names, model, () => requestedBy(model))),
+  );
   const settle = (tool: RunCall): void => {
     const args = waiting.get(tool);
     if (args && waiting.delete(tool)) trace(tool, args, sources.isComplete);
@@ -105,7 +110,24 @@ export function traceLineage(session: RunSession, texts: Texts = CONTENT): void 
     sources.end(call);
     for (const name of created.get(call) ?? []) sources.readCreated(name, call);
   };
-  if (tools.length > 0) replay(calls, start, end);
+  replay(calls, start, end);
+}
+
+/**
+ * Sets `derivedFrom` and `sawResultOf` on a session's calls, and the terms of lineage on their nodes. It does nothing
+ * where the session has them. `texts` gives the recorded text where the calls do not hold it.
+ */
+export function traceLineage(session: RunSession, texts: Texts = CONTENT): void {
+  if (session.node.lineageTraced === true) return;
+  session.node.lineageTraced = true;
+  const { calls } = session;
+  const [values, requested] = [new Values(), requestedArguments(texts)];
+  const tools = calls.filter(({ kind }) => kind === "tool");
+  const waiting = new Map(tools.map((tool) => [tool, argumentsOf(tool, texts.input(tool) ?? requested(tool), values)]));
+  const sources = new Sources(session, values, texts);
+  // Without arguments and prompts, the order of the calls changes nothing.
+  if (hasTextToFollow(calls, waiting, texts)) follow(calls, waiting, sources, values);
+  else for (const [tool, args] of waiting) trace(tool, args, false);
   for (const call of calls) if (sources.lacksResult(call)) call.node.resultUntraced = true;
   if (sources.usesResultWithoutSpan) session.node.resultUntraced = true;
 }

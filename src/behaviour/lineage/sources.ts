@@ -52,7 +52,10 @@ export class Sources {
   private readonly texts: Texts;
   private readonly unseen: UnseenResults;
   private readonly truncated: Set<RunCall>;
-  private readonly positions: Map<RunCall, number>;
+  private readonly session: RunSession;
+  /** These two are worked out when first needed, which for a session without text is never. */
+  private positions: Map<RunCall, number> | undefined;
+  private mayLackCalls: boolean | undefined;
   private readonly owners: Set<RunCall | undefined>;
   private readonly histories = new Map<string, History>();
   /** These were read as the models' outputs, and need not be read again in the history. */
@@ -67,7 +70,7 @@ export class Sources {
   private readonly missing = new Set<RunCall>();
   /** The calls whose span lacks the result, and a prompt has it. */
   private readonly recovered = new Set<RunCall>();
-  private hasGap: boolean;
+  private hasGap = false;
   private hasPrompt = false;
 
   constructor(session: RunSession, values: Values, texts: Texts) {
@@ -75,8 +78,7 @@ export class Sources {
     this.values = values;
     this.texts = texts;
     this.truncated = new Set(truncatedCalls(session));
-    this.hasGap = unknownsOf(session).some(({ hides }) => hides === "calls");
-    this.positions = new Map(calls.map((call, at) => [call, at]));
+    this.session = session;
     this.owners = new Set(calls.map(({ owner }) => owner));
     const results = new Map<RunCall, string>();
     for (const call of calls) {
@@ -88,7 +90,9 @@ export class Sources {
 
   /** Whether all that a model could have read so far is recorded. */
   get isComplete(): boolean {
-    return this.hasPrompt && !this.hasGap && this.missing.size === 0;
+    if (!this.hasPrompt || this.hasGap || this.missing.size > 0) return false;
+    this.mayLackCalls ??= unknownsOf(this.session).some(({ hides }) => hides === "calls");
+    return !this.mayLackCalls;
   }
 
   /** Whether a call gave a result that is not known whole. */
@@ -165,11 +169,13 @@ export class Sources {
     const key = call.node.otherNames || call.node.server ? `${call.node.server} ${namesOf(call)}` : call.name;
     value.sources ??= new Map();
     const known = value.sources.get(key);
+    this.positions ??= new Map(this.session.calls.map((each, at) => [each, at]));
     if (!known || (this.positions.get(known) as number) < (this.positions.get(call) as number))
       value.sources.set(key, call);
   }
 
   private readChain(last: Piece | undefined, call: RunCall): void {
+    if (!last) return;
     // One message means one thing to the agent that the user talks to, and another to one that it is passed on to.
     const reader = `${call.kind} ${this.delegated.has(call)} ${call.node.evaluates}`;
     const history = ensure(this.histories, reader, () => new History());

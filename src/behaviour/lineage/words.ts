@@ -51,9 +51,12 @@ export const joinHashes = (low: number, high: number): number => (low >>> 0) * 2
 /** The numbers of a word in `Words.table`: its start, its end and its two hashes. */
 export const FIELDS = 4;
 
+const NO_WORDS = new Int32Array(0);
+
 /** The words of one text at a time. */
 export class Words {
-  table = new Int32Array(64 * FIELDS);
+  /** It grows on demand, because a typed array takes long to make and many sessions have no text. */
+  table = NO_WORDS;
   count = 0;
 
   /** `text` is in lower case. */
@@ -75,7 +78,7 @@ export class Words {
         high = Math.imul(high ^ code, 0x5bd1e995);
       }
       if (filled === table.length) {
-        table = new Int32Array(4 * filled);
+        table = new Int32Array(Math.max(4 * filled, 256 * FIELDS));
         table.set(this.table);
         this.table = table;
       }
