@@ -8,6 +8,8 @@ import { unwritable } from "./write-file.ts";
 export interface StoredTexts {
   held: string[];
   offsets: number[];
+  /** For each text of the file: whether it is in UTF-8, and not in Latin-1. */
+  inUtf8: boolean[];
   descriptor: number | undefined;
 }
 
@@ -19,6 +21,7 @@ export class TextStore {
   private readonly held: string[] = [];
   /** Where each text of the file starts, and where the last one ends. */
   private readonly offsets = [0];
+  private readonly inUtf8: boolean[] = [];
   private descriptor: number | undefined;
   private budget: number;
 
@@ -30,7 +33,9 @@ export class TextStore {
   add(text: string): number {
     this.budget -= text.length;
     if (this.budget >= 0) return this.held.push(text) - 1;
-    const bytes = Buffer.from(text);
+    // Latin-1 is only copied, where UTF-8 with a single accent takes five times as long.
+    const needsUtf8 = /[\u0100-\uffff]/.test(text);
+    const bytes = Buffer.from(text, needsUtf8 ? "utf8" : "latin1");
     try {
       this.descriptor ??= openUnnamed();
       writeFileSync(this.descriptor, bytes);
@@ -38,6 +43,7 @@ export class TextStore {
       throw unwritable(`a temporary file in ${tmpdir()}`, error);
     }
     this.offsets.push((this.offsets.at(-1) as number) + bytes.length);
+    this.inUtf8.push(needsUtf8);
     return this.held.length + this.offsets.length - 2;
   }
 
@@ -51,16 +57,16 @@ export class TextStore {
   }
 
   share(): StoredTexts {
-    return { held: this.held, offsets: this.offsets, descriptor: this.descriptor };
+    return { held: this.held, offsets: this.offsets, inUtf8: this.inUtf8, descriptor: this.descriptor };
   }
 
-  static read({ held, offsets, descriptor }: StoredTexts, number: number): string {
+  static read({ held, offsets, inUtf8, descriptor }: StoredTexts, number: number): string {
     if (number < held.length) return held[number] as string;
     const start = offsets[number - held.length] as number;
     const bytes = Buffer.allocUnsafe((offsets[number - held.length + 1] as number) - start);
     for (let read = 0; read < bytes.length; )
       read += readSync(descriptor as number, bytes, read, bytes.length - read, start + read);
-    return bytes.toString();
+    return bytes.toString(inUtf8[number - held.length] ? "utf8" : "latin1");
   }
 
   static release({ descriptor }: StoredTexts): void {
