@@ -8,6 +8,19 @@ export function ensure<K, V>(map: Map<K, V>, key: K, make: () => V): V {
   return value;
 }
 
+const newMap = (): Map<unknown, unknown> => new Map();
+
+/** A map whose keys are short lists, all of one length. It is several times as fast as joining them into a text. */
+export class TupleMap<V> {
+  private readonly root = new Map<unknown, unknown>();
+
+  ensure(key: readonly unknown[], make: () => V): V {
+    let map = this.root;
+    for (let at = 0; at < key.length - 1; at++) map = ensure(map, key[at], newMap) as Map<unknown, unknown>;
+    return ensure(map, key[key.length - 1], make) as V;
+  }
+}
+
 export function append<K, V>(map: Map<K, V[]>, key: K, value: V): void {
   const list = map.get(key);
   if (list) list.push(value);

@@ -1,4 +1,4 @@
-import { ensure, sortedValues } from "../base/collections.ts";
+import { ensure, sortedValues, TupleMap } from "../base/collections.ts";
 import { figure } from "../base/text.ts";
 import { CLOCK_STEP, roundedStarts } from "./clock.ts";
 import type { CallKind, RunCall, RunSession } from "./run.ts";
@@ -62,11 +62,16 @@ export function addLink(counts: Map<string, CountedLink>, link: Link | undefined
 /** Who delegates and hands off to whom, and which agent calls what: each link once, in a fixed order. */
 export function topology(calls: RunCall[]): CountedLink[] {
   const links = new Map<string, CountedLink>();
+  // A key takes long to make, so each link of an owner is counted first.
+  const [known, owned] = [new TupleMap<CountedLink>(), [] as CountedLink[]];
   for (const { kind, name, owner, takesOverFrom } of calls) {
-    addLink(links, ownerLink(owner?.name, kind, name));
+    const link = ownerLink(owner?.name, kind, name);
+    if (link)
+      known.ensure([kind, link.from, name], () => owned[owned.push({ ...link, count: 0 }) - 1] as CountedLink).count++;
     for (const { sender, stated } of takesOverFrom)
       addLink(links, { kind: "hands_off", from: sender.name, to: name }, 1, Number(!stated));
   }
+  for (const link of owned) addLink(links, link, link.count);
   return sortedValues(links);
 }
 

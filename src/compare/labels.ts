@@ -12,7 +12,7 @@ export function labelFor(kind: CallKind, name: string): string {
 }
 
 export function withoutArguments(label: string): string {
-  return label.replace(DIGEST, "");
+  return label.includes("#") ? label.replace(DIGEST, "") : label;
 }
 
 export function partsOf(label: string): { kind: CallKind; name: string } {

@@ -1,8 +1,8 @@
-import { increment } from "../base/collections.ts";
+import { increment, TupleMap } from "../base/collections.ts";
 import { type Link, linkKey, ownerLink } from "../behaviour/topology.ts";
 import { type CaseRecord, sessionsKept, sessionsSeen } from "./case-record.ts";
 import { partsOf, withoutArguments } from "./labels.ts";
-import { totalTokens } from "./trial.ts";
+import { type Scope, totalTokens } from "./trial.ts";
 
 /** What one run of some cases does. For several runs, the average. */
 export interface Totals {
@@ -36,22 +36,28 @@ export function totalsOf(records: CaseRecord[], labelOf = withoutArguments): Tot
     tokens: 0,
   };
   const totals: Totals = { ...counts, calls: new Map(), failed: new Map(), links: new Map() };
+  // An agent calls few things, again and again, so each of its labels is read once.
+  const known = new TupleMap<{ label: string; isModel: boolean }>();
+  const addCalls = (agent: Scope, spelt: string, count: number): void => {
+    const { label, isModel } = known.ensure([agent, spelt], () => {
+      const label = labelOf(spelt);
+      const { kind, name } = partsOf(label);
+      const link = ownerLink(agent ?? undefined, kind, name);
+      if (link) totals.links.set(linkKey(link), link);
+      return { label, isModel: kind === "model" };
+    });
+    increment(totals.calls, label, count);
+    if (isModel) totals.turns += count;
+  };
   for (const record of records) {
     const each = sessionsSeen(record) / sessionsKept(record) / record.runs;
     for (const group of record.behaviours) {
       const weight = each * group.sessions.length;
       for (const { agent, path, calls = {}, failed = {} } of group.agents) {
-        for (const [spelt, count] of [
-          ...path.flat().map((label): [string, number] => [label, 1]),
-          ...Object.entries(calls),
-        ]) {
-          const label = labelOf(spelt);
-          const { kind, name } = partsOf(label);
-          const link = ownerLink(agent ?? undefined, kind, name);
-          increment(totals.calls, label, weight * count);
-          if (kind === "model") totals.turns += weight * count;
-          if (link) totals.links.set(linkKey(link), link);
-        }
+        for (const stage of path)
+          if (typeof stage === "string") addCalls(agent, stage, weight);
+          else for (const spelt of stage) addCalls(agent, spelt, weight);
+        for (const [spelt, count] of Object.entries(calls)) addCalls(agent, spelt, weight * count);
         for (const [label, count] of Object.entries(failed)) increment(totals.failed, labelOf(label), weight * count);
       }
       for (const [from, to, how] of group.handoffs ?? []) {

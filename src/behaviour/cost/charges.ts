@@ -77,6 +77,10 @@ export function chargeOf(call: RunCall): Charge | undefined {
   };
 }
 
+export function isSameModel(a: ModelNames, b: ModelNames): boolean {
+  return a.provider === b.provider && a.requestModel === b.requestModel && a.responseModel === b.responseModel;
+}
+
 export function modelKey({ provider, requestModel, responseModel }: ModelNames): string {
   return `${provider ?? ""}\0${requestModel ?? ""}\0${responseModel ?? ""}`;
 }

@@ -1,7 +1,7 @@
 import { checkOptions } from "../../base/check.ts";
 import { ensure } from "../../base/collections.ts";
 import { numberIn, type RunCall } from "../run.ts";
-import { type Charge, chargeOf, modelKey, NANOS_PER_DOLLAR, type Tokens } from "./charges.ts";
+import { type Charge, chargeOf, isSameModel, modelKey, NANOS_PER_DOLLAR, type Tokens } from "./charges.ts";
 import { type Rate, rateFor, type Tariff } from "./price-package.ts";
 import { type ModelNames, ownPrice, type Prices, pricesSchema } from "./prices.ts";
 import { findTariff } from "./table.ts";
@@ -21,6 +21,8 @@ export interface PriceContext {
 export class Pricing {
   private readonly prices: Prices;
   private readonly tariffs = new Map<string, Tariff | null>();
+  /** Most calls use the model of the one before, and then need no key. */
+  private last: { model: ModelNames; tariff: Tariff | null } | undefined;
 
   constructor(prices?: Prices) {
     this.prices = prices === undefined ? {} : checkOptions(pricesSchema, prices, "prices");
@@ -62,9 +64,12 @@ export class Pricing {
 
   private tariffOf(model: ModelNames): Tariff | null {
     if ((model.requestModel ?? model.responseModel) === undefined) return null;
-    return ensure(this.tariffs, modelKey(model), () => {
+    if (this.last && isSameModel(this.last.model, model)) return this.last.tariff;
+    const tariff = ensure(this.tariffs, modelKey(model), () => {
       const standard = ownPrice(this.prices, model);
       return standard ? { standard } : (findTariff(model) ?? null);
     });
+    this.last = { model, tariff };
+    return tariff;
   }
 }

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { ensure, sortedValues } from "../../base/collections.ts";
 import type { RunCall } from "../run.ts";
-import { type Charge, chargesOf, modelKey, type Tokens } from "./charges.ts";
+import { type Charge, chargesOf, isSameModel, modelKey, type Tokens } from "./charges.ts";
 import type { ModelNames } from "./prices.ts";
 import type { Pricing } from "./pricing.ts";
 import { CostSum, type CostTotal, unpriced } from "./total.ts";
@@ -37,28 +37,64 @@ export function modelUsageSchema(): z.ZodType<ModelUsage> {
   });
 }
 
+function isPricedAlike(a: ModelUsage, b: ModelUsage): boolean {
+  return (
+    isSameModel(a, b) &&
+    a.promptsOver === b.promptsOver &&
+    !a.tokens === !b.tokens &&
+    (a.recordedNanos === undefined) === (b.recordedNanos === undefined) &&
+    a.failed === b.failed
+  );
+}
+
+/** A row like this one, of no calls. */
+function emptied(row: ModelUsage): ModelUsage {
+  const empty = {} as Record<string, unknown>;
+  for (const name in row) {
+    const value = row[name as keyof ModelUsage];
+    if (value !== undefined && name !== "tokens")
+      empty[name] = name === "calls" || name === "recordedNanos" ? 0 : value;
+  }
+  return empty as unknown as ModelUsage;
+}
+
 /** One row for each set of rows that are priced alike, in a fixed order. */
 export function sumUsage(rows: Iterable<ModelUsage>): ModelUsage[] {
   const sums = new Map<string, ModelUsage>();
+  let sum: ModelUsage | undefined;
   for (const row of rows) {
     const { calls, tokens, promptsOver, recordedNanos, failed } = row;
-    const key = `${modelKey(row)}\0${promptsOver} ${!tokens} ${recordedNanos === undefined} ${failed}`;
-    const sum = ensure(sums, key, (): ModelUsage => {
-      const defined = Object.entries(row).filter(([name, value]) => value !== undefined && name !== "tokens");
-      return { ...Object.fromEntries(defined), calls: 0, ...(recordedNanos !== undefined && { recordedNanos: 0 }) };
-    });
+    // Most rows are like the one before, and then need no key.
+    if (!sum || !isPricedAlike(row, sum)) {
+      const key = `${modelKey(row)}\0${promptsOver} ${!tokens} ${recordedNanos === undefined} ${failed}`;
+      sum = ensure(sums, key, () => emptied(row));
+    }
     sum.calls += calls;
     if (recordedNanos !== undefined) sum.recordedNanos = (sum.recordedNanos ?? 0) + recordedNanos;
     if (!tokens) continue;
     sum.tokens ??= { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
-    for (const kind of ["input", "output", "cacheRead", "cacheWrite"] as const) sum.tokens[kind] += tokens[kind];
+    sum.tokens.input += tokens.input;
+    sum.tokens.output += tokens.output;
+    sum.tokens.cacheRead += tokens.cacheRead;
+    sum.tokens.cacheWrite += tokens.cacheWrite;
   }
   return sortedValues(sums);
 }
 
 function rowOf({ model, tokens, requests, recorded, failed }: Charge): ModelUsage {
   const promptsOver = tokens && PROMPT_SIZE_STEPS.findLast((step) => tokens.input / requests > step);
-  return { ...model, calls: requests, tokens, promptsOver, recordedNanos: recorded, failed: failed || undefined };
+  // Spreading `model` would take several times as long as all the rest.
+  const { provider, requestModel, responseModel } = model;
+  return {
+    provider,
+    requestModel,
+    responseModel,
+    calls: requests,
+    tokens,
+    promptsOver,
+    recordedNanos: recorded,
+    failed: failed || undefined,
+  };
 }
 
 /** `calls` are those of whole sessions. */

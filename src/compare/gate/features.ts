@@ -1,5 +1,5 @@
 /** A session as one row of features. */
-import { ensure, increment, sum } from "../../base/collections.ts";
+import { ensure, increment, sum, TupleMap } from "../../base/collections.ts";
 import { pairKey } from "../handoffs.ts";
 import { labelFor, partsOf, withoutArguments } from "../labels.ts";
 import type { TrajectoryMode } from "../result.ts";
@@ -53,7 +53,7 @@ const LONGEST_CYCLE = 3;
 /** Makes rows. Equal features of different rows are one object. */
 export class RowMaker {
   readonly options: RowOptions;
-  private readonly features = new Map<string, Feature>();
+  private readonly features = new TupleMap<Feature>();
   private readonly skipped: Set<string>;
 
   constructor(options: RowOptions) {
@@ -70,8 +70,8 @@ export class RowMaker {
   }
 
   feature(name: KindName, label?: string, agent?: Scope, other?: string, detail = ""): Feature {
-    const key = `${name}\0${label}\0${agent === null ? "" : `${agent}.`}\0${other}\0${detail}`;
-    return ensure(this.features, key, () => {
+    return this.features.ensure([name, detail, agent, label, other], () => {
+      const key = `${name}\0${label}\0${agent === null ? "" : `${agent}.`}\0${other}\0${detail}`;
       const owner = name === "link" || name === "handoff" || name === "follows" ? agent : undefined;
       const given = ["calls", "attempts", "streak", "argument"].includes(name)
         ? label
