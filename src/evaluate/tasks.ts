@@ -36,14 +36,15 @@ export interface Task {
 }
 
 const name = z.string().min(1, "is empty");
+const label = z.union([z.string(), z.number().transform(String)], { error: "expected text" }).nullish();
 
 export const taskSchema: z.ZodType<Task> = z.looseObject({
   task_id: z.union([name, z.int().transform(String)], {
     error: ({ input }) => (input === undefined ? "received undefined" : "expected text"),
   }),
   question: z.string().nullish(),
-  difficulty: z.string().nullish(),
-  task_type: z.string().nullish(),
+  difficulty: label,
+  task_type: label,
   gold_as_is: z.boolean().nullish(),
   sources: z.array(name).nullish(),
   reference_steps: z.int().positive().nullish(),

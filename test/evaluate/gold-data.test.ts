@@ -30,6 +30,8 @@ test.each([
   ["item,mass\ntext,[stone]\nbox,3\n", 2, "units"],
   ["item,count\n,-\nbox,3\n", 2, "units"],
   ["mass\nkg\n3\n", 2, "units"],
+  ["rate\n1\n#DIV/0!\n", 3, "error"],
+  ["order_date\n45335\n", 2, "date"],
 ])("%j is refused at line %d, unless it is meant so", async (content, line, cause) => {
   const gold = goldFolder(content);
   await expect(loadGold(gold, { asIs: ["other"] })).rejects.toThrow(
@@ -55,6 +57,7 @@ test.each([
   "city,n\nParis,-\nLyon,2\n",
   "city,n\n,NA\nLyon,2\n",
   "firm\n3M\n",
+  "visits per day,update\n45335,45335\n",
 ])("%j is data", async (content) => {
   expect((await loadGold(goldFolder(content))).get("t").rows).toHaveLength(content.split("\n").length - 2);
 });

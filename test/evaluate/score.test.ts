@@ -317,6 +317,12 @@ test.each([
   expect(await loadTasks(file(text))).toEqual([{ task_id: "a", sources: ["x"] }, { task_id: "2" }]);
 });
 
+test("a difficulty or a type may be a number", async () => {
+  expect(await loadTasks(file("- { task_id: a, difficulty: 3, task_type: 1 }"))).toEqual([
+    { task_id: "a", difficulty: "3", task_type: "1" },
+  ]);
+});
+
 test.each([
   ["- task_id: a\n- task_id: b\n  reference_steps: few\n", /:2: not a valid task: reference_steps/],
   ["- question: why\n", /:1: not a valid task: task_id is missing/],

@@ -1,4 +1,4 @@
-/** Finds what a person or a spreadsheet adds to a gold table, and a right answer would lack: totals and units. */
+/** Finds what a person or a spreadsheet adds to a gold table, and a right answer would lack: totals, units and the like. */
 import { sum } from "../../base/collections.ts";
 import { quoted } from "../../base/text.ts";
 import { asRounded, hasDecimalCommas, withDecimalPoints } from "./cells.ts";
@@ -140,12 +140,36 @@ function totalRow(columns: string[][], rows: number[]): NotData | undefined {
   return undefined;
 }
 
+const SPREADSHEET_ERROR = /^#(DIV\/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|N\/A)$/;
+const DATE_NAME = /(^|[^a-z])(date|day)$|^date([^a-z]|$)/i;
+/** Spreadsheets count days from 1900, so these are the years 1982 to 2036. */
+const DATE_SERIAL = /^[34]\d{4}(\.\d+)?$/;
+
+/** What a spreadsheet saves in place of a value: a formula's error, or a date as its count of days. */
+function spreadsheetValue(name: string, texts: string[]): NotData | undefined {
+  const error = texts.findIndex((text) => SPREADSHEET_ERROR.test(text));
+  if (error !== -1)
+    return {
+      row: error,
+      problem: `column ${quoted(name)}: ${quoted(texts[error])} is a spreadsheet's error; write the value`,
+    };
+  const row = texts.findIndex(Boolean);
+  const isDate = DATE_NAME.test(name) && !/per.day/i.test(name);
+  if (row === -1 || !isDate || !texts.every((text) => text === "" || DATE_SERIAL.test(text))) return undefined;
+  return {
+    row,
+    problem: `column ${quoted(name)}: ${quoted(texts[row])} looks like a spreadsheet's number for a date; write it as YYYY-MM-DD`,
+  };
+}
+
 /** Takes the columns' names and their cells as text. */
 export function findNotData(names: string[], columns: string[][]): NotData | undefined {
   const rows = [...(columns[0] ?? []).keys()].filter((row) => columns.some((texts) => texts[row]));
   return (
     rowOfUnits(columns, rows) ??
     totalRow(columns, rows) ??
-    columns.flatMap((texts, at) => unitInCells(names[at] as string, texts) ?? [])[0]
+    columns.flatMap(
+      (texts, at) => unitInCells(names[at] as string, texts) ?? spreadsheetValue(names[at] as string, texts) ?? [],
+    )[0]
   );
 }

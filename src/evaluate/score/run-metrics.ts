@@ -109,7 +109,7 @@ export function byLabel<Item, Figures>(
   const nameOf = (item: Item): string => labelOf(item) ?? "unknown";
   const rank = (name: string): number => LEVELS.indexOf(name) + 1 || LEVELS.length + 1;
   return Object.fromEntries(
-    [...groupBy(items, (item) => nameOf(item).toLowerCase())]
+    [...groupBy(items, (item) => nameOf(item).normalize("NFKC").toLowerCase())]
       .sort(([a], [b]) => rank(a) - rank(b) || compareNatural(a, b))
       .map(([, own]) => [nameOf(own[0] as Item), figuresOf(own)]),
   );
