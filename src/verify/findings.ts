@@ -1,5 +1,5 @@
 import { compareText } from "../base/collections.ts";
-import { quoted } from "../base/text.ts";
+import { quoted, shown } from "../base/text.ts";
 import { type GraphIndex, hasId } from "../graph/graph-index.ts";
 import { BUILT_IN, type Ontology } from "../graph/ontology.ts";
 import { type FindingCode, REMEDIES } from "./codes.ts";
@@ -59,6 +59,7 @@ export class FindingWriter {
     const lineage = this.ontology.classes.get(node.node_type)?.lineage;
     const noun = NOUNS.get(lineage?.find((type) => NOUNS.has(type)) ?? "");
     if (noun && typeof node.name === "string") return `${noun} ${quoted(node.name)}`;
+    if (noun && typeof node.spanId === "string") return `the ${noun} in span ${shown(node.spanId)}`;
     const kind = noun ?? (lineage ? node.node_type : "node");
     return hasId(node.id) ? `${kind} ${quoted(node.id)}` : `${kind} number ${position + 1}`;
   }
