@@ -90,7 +90,7 @@ test("search finds a trace id, the recorded session id, and any span id with its
     await page.getByRole("searchbox").fill(text);
     expect(await page.locator("nav strong").allTextContents()).toEqual([name]);
     await page.keyboard.press("Enter");
-    await shows(page, "#timeline h3", `${name} recorded as shop_${name}`);
+    await shows(page, "#timeline", `recorded as shop_${name}`);
     if (call) await shows(page, "#call h3", call);
   }
 });

@@ -32,6 +32,11 @@ export function svg(tag: string, attributes: Attributes = {}, ...children: Child
   return dress(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/** A long name that wraps after a separator where it can. */
+export function wrappable(name: string): Child {
+  return name.split(/(?<=[_./:])(?![_./:])/).map((word, at) => [at > 0 && html("wbr"), word]);
+}
+
 export function section(id: string, title: string, ...children: Child[]): HTMLElement {
   return html("section", { id, "aria-labelledby": `${id}-title` }, html("h2", { id: `${id}-title` }, title), children);
 }

@@ -79,7 +79,14 @@ export function changes({ diff, suite }: PageData): Child {
       { class: "columns" },
       column("Added", "added", diff.added),
       column("Dropped", "removed", diff.dropped, "A link opens the place where the dropped call was due."),
-      diff.entries.length > 0 && html("div", {}, html("h3", {}, "Changed"), diff.entries.map(entryView)),
+      diff.entries.length > 0 &&
+        html(
+          "div",
+          {},
+          html("h3", {}, "Changed"),
+          diff.entries.map(entryView),
+          diff.unlisted > 0 && html("p", { class: "quiet" }, `and ${figure(diff.unlisted)} more`),
+        ),
     ),
   ];
   // The gate's result, above, gives the verdict and sums up the cases.

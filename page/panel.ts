@@ -2,7 +2,7 @@
 import type { PageCall, PageData, PageSession } from "../src/report/html/data.ts";
 import { addressOf, linkTo } from "./address.ts";
 import { callPanel } from "./call-panel.ts";
-import { type Child, fill, html } from "./dom.ts";
+import { type Child, fill, html, wrappable } from "./dom.ts";
 import { failedCalls } from "./lookup.ts";
 import { figure } from "./words.ts";
 
@@ -56,7 +56,7 @@ export function panel(data: PageData, behind: HTMLElement): Panel {
       const head = html(
         "div",
         { class: "head" },
-        html("h3", { id: "call-title" }, `${call.kind} ${call.name}`),
+        html("h3", { id: "call-title" }, wrappable(`${call.kind} ${call.name}`)),
         html("a", { href: addressOf({ session: session.id }), class: "close", title: "Close (Esc)" }, "Close"),
         failureSteps(call),
       );

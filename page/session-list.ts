@@ -1,6 +1,6 @@
 import type { PageSession, PageTarget } from "../src/report/html/data.ts";
 import { addressOf } from "./address.ts";
-import { type Child, fill, html, withArrowKeys } from "./dom.ts";
+import { type Child, fill, html, withArrowKeys, wrappable } from "./dom.ts";
 import { callWith, failedCalls, plainId } from "./lookup.ts";
 import { counted, figure, lasting } from "./words.ts";
 
@@ -56,7 +56,7 @@ export function sessionList(sessions: PageSession[]): SessionList {
     // Two applications may use one session id.
     const name = counts.get(session.name) === 1 ? session.name : (session.recordedId ?? session.name);
     const facts = html("small", {}, sessionFacts(session, linkInsideLink));
-    const link = html("a", {}, html("strong", { title: name }, name), facts);
+    const link = html("a", {}, html("strong", {}, wrappable(name)), facts);
     return { session, link, item: html("li", {}, link), text: searchedText(session) };
   });
   const search = html("input", {

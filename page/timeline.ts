@@ -1,7 +1,7 @@
 import type { PageCall, PageSession } from "../src/report/html/data.ts";
 import { addressOf } from "./address.ts";
 import { artifactView } from "./call-panel.ts";
-import { html, withArrowKeys } from "./dom.ts";
+import { html, withArrowKeys, wrappable } from "./dom.ts";
 import { sessionFacts } from "./session-list.ts";
 import { figure, lasting, utc } from "./words.ts";
 
@@ -33,13 +33,11 @@ function callRow(session: PageSession, at: number, extent: number): HTMLElement 
       ),
     parallel !== undefined && html("span", { class: "tag parallel" }, `∥ ${figure(parallel)} parallel`),
   ];
-  // A long name wraps after a separator where it can.
-  const words = name.split(/(?<=[_./:])(?![_./:])/).map((word, at) => [at > 0 && html("wbr"), word]);
   const label = html(
     "span",
     { class: "label" },
     html("span", { class: "kind" }, kind === "processing" ? "proc" : kind),
-    html("span", {}, html("span", { class: "name" }, words), tags),
+    html("span", {}, html("span", { class: "name" }, wrappable(name)), tags),
   );
   label.style.setProperty("--depth", String(Math.min(depth, MAX_INDENT)));
   const figures = [
@@ -83,7 +81,8 @@ export function timeline(session: PageSession): HTMLElement[] {
   const ticks =
     start === undefined ? ["first", "last"] : [0, 0.5, 1].map((share) => (share ? lasting(extent * share) : "0"));
   return [
-    html("h3", {}, name, recordedId && html("span", { class: "quiet recorded" }, ` recorded as ${recordedId}`)),
+    html("h3", {}, name),
+    ...(recordedId ? [html("small", {}, `recorded as ${recordedId}`)] : []),
     html(
       "p",
       { class: "quiet" },

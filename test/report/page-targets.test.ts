@@ -1,10 +1,11 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { normalize } from "../../src/index.ts";
 import { boxLabels } from "../../src/report/html/box-label.ts";
 import { limitOtherSpans } from "../../src/report/html/recorded-ids.ts";
 import { cli, file, jsonl } from "../support/files.ts";
 import { scripted, suiteRows } from "../support/scripts.ts";
-import { agent, genAi, smallRun } from "../support/spans.ts";
+import { agent, genAi, smallRun, tool } from "../support/spans.ts";
 
 const spans = (rows) => file(jsonl(rows));
 const dataOf = (...args) =>
@@ -90,6 +91,28 @@ test("a graph document has the addresses and the recorded session id of its span
   const stored = ids(dataOf(file(JSON.stringify({ formatVersion: 1, ...normalize(smallRun()) }))));
   expect(stored).toEqual(ids(dataOf(spans(smallRun()))));
   expect(stored.slice(0, 2)).toEqual(["shop_s1", ["t1"]]);
+});
+
+test("in a tangled topology, every link bends only where no box is", () => {
+  const picks = fc.sample(fc.tuple(fc.nat(7), fc.nat(19)), { seed: 16, numRuns: 60 });
+  const name = (at) => `n${at}_${"long_".repeat((at * 7) % 12)}`;
+  const rows = picks.flatMap(([from, to], at) => [
+    agent(name(from), "a", [0, 9], { trace: `t${at}` }),
+    (to < 8 ? agent : tool)(name(to), "b", [1, 5], { trace: `t${at}`, parent: "a" }),
+  ]);
+  const { nodes, edges } = dataOf(spans(rows)).topology;
+  // A curve stays within the rectangle of its two ends.
+  const overlaps = (a, b, centre, size) =>
+    Math.max(a, b) > centre - size / 2 + 1 && Math.min(a, b) < centre + size / 2 - 1;
+  const isHidden = ({ points }) =>
+    points
+      .slice(1)
+      .some(([x, y], at) =>
+        nodes.some(
+          (box) => overlaps(points[at][0], x, box.x, box.width) && overlaps(points[at][1], y, box.y, box.height),
+        ),
+      );
+  expect([edges.length > 40, edges.filter(isHidden).map(({ title }) => title)]).toEqual([true, []]);
 });
 
 test("says how many spans the search leaves out", () => {

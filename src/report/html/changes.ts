@@ -1,6 +1,6 @@
 /** A comparison as the page shows it: each change, with the call that it leads to. */
 import { increment } from "../../base/collections.ts";
-import { printable, quoted, shown } from "../../base/text.ts";
+import { figure, printable, quoted, shown } from "../../base/text.ts";
 import { LINK_TARGETS, LINK_VERBS } from "../../behaviour/topology.ts";
 import type { CompareCheck, CompareResult, LinkChange } from "../../compare/result.ts";
 import { divergenceIn, namesIn } from "../check-details.ts";
@@ -96,6 +96,9 @@ class ChangeLocator {
   }
 }
 
+const restOf = (count: number): PageEntry["items"] =>
+  count > MAX_ITEMS ? [{ text: `and ${figure(count - MAX_ITEMS)} more` }] : [];
+
 const calleeOf = ({ kind, to }: LinkChange): string => subjectFor(LINK_TARGETS[kind], shown(to));
 
 function addedOrDropped(result: CompareResult, change: Change, index: PageIndex): PageEntry["items"] {
@@ -123,7 +126,8 @@ function addedOrDropped(result: CompareResult, change: Change, index: PageIndex)
       `${quoted(link.from)} ${LINK_VERBS[link.kind]} ${quoted(link.to)}${link.inferred ? " (inferred)" : ""}`,
       () => (change === "added" ? index.withLink(link) : locator.ofDropped(calleeOf(link), [link])),
     );
-  return [...places].slice(0, MAX_ITEMS).map(([text, place]) => ({ text, target: targetAt(place()) }));
+  const items = [...places].slice(0, MAX_ITEMS).map(([text, place]) => ({ text, target: targetAt(place()) }));
+  return [...items, ...restOf(places.size)];
 }
 
 export function pageDiff({ result, against }: DiffParts, index: PageIndex): PageData["diff"] {
@@ -139,26 +143,23 @@ export function pageDiff({ result, against }: DiffParts, index: PageIndex): Page
         }
       : [];
   });
+  const others = result.checks.filter((check) => !check.passed && !(check.comparable && SHOWN_APART.test(check.name)));
   return {
     status,
     verdict: failed.length > 0 ? `${verdict}. Failed: ${failed.join(", ")}` : verdict,
     against: printable(against),
     added: addedOrDropped(result, "added", index),
     dropped: addedOrDropped(result, "removed", index),
-    divergences: divergences.slice(0, MAX_ITEMS),
-    entries: result.checks
-      .filter((check) => !check.passed && !(check.comparable && SHOWN_APART.test(check.name)))
-      .slice(0, MAX_ITEMS)
-      .map((check) => {
-        const { name, group, status, messages } = entryOf(check);
-        return {
-          name: group ? `${group}: ${name}` : name,
-          status,
-          count: messages.length,
-          items: messages
-            .slice(0, MAX_ITEMS)
-            .map((text) => ({ text, target: targetAt(locator.ofMessage(check, text)) })),
-        };
-      }),
+    divergences: [...divergences.slice(0, MAX_ITEMS), ...restOf(divergences.length)],
+    unlisted: Math.max(0, others.length - MAX_ITEMS),
+    entries: others.slice(0, MAX_ITEMS).map((check) => {
+      const { name, group, status, messages } = entryOf(check);
+      return {
+        name: group ? `${group}: ${name}` : name,
+        status,
+        count: messages.length,
+        items: messages.slice(0, MAX_ITEMS).map((text) => ({ text, target: targetAt(locator.ofMessage(check, text)) })),
+      };
+    }),
   };
 }

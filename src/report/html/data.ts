@@ -143,6 +143,8 @@ export interface PageData {
   verification: PageVerdict;
   diff?: PageVerdict & {
     against: string;
+    /** How many checks `entries` leaves out. */
+    unlisted: number;
     added: PageEntry["items"];
     dropped: PageEntry["items"];
     divergences: PageEntry["items"];
