@@ -116,7 +116,7 @@ test("markup in a prompt, a name or an error stays text", async () => {
   for (const kind of ["model", "tool"]) {
     await page.locator(`.call.${kind}`).click();
     await shows(page, "#call h3", `${kind} ${MARKUP}`);
-    await shows(page, "#call pre", MARKUP);
+    await shows(page, kind === "model" ? "#call .message" : "#call pre", MARKUP);
   }
   expect([await page.locator("img, b, i").count(), await page.title()]).toEqual([0, "<i>.jsonl · otel-kg"]);
 });
