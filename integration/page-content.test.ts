@@ -1,30 +1,12 @@
 import { resolve } from "node:path";
-import { pathToFileURL } from "node:url";
-import { afterAll, afterEach, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { PAGE_LIMITS } from "../src/report/html/session-pool.ts";
 import { cli, file, folder, jsonl } from "../test/support/files.ts";
 import { agent, chat, failed, genAi, span, tool } from "../test/support/spans.ts";
-import { launch } from "./browser.ts";
+import { open as openReport } from "./report-page.ts";
 
-const browser = await launch();
-const trouble = [];
-afterAll(() => browser.close());
-afterEach(async () => {
-  for (const context of browser.contexts()) await context.close();
-  expect(trouble.splice(0)).toEqual([]);
-});
-
-let pages = 0;
-
-async function open(input, content = "full") {
-  const path = `${folder}/content-${++pages}.html`;
-  cli(["report", Array.isArray(input) ? file(jsonl(input)) : input, "--content", content, "-o", path]);
-  const page = await browser.newPage();
-  page.setDefaultTimeout(20_000);
-  for (const event of ["console", "pageerror"]) page.on(event, (what) => trouble.push(`${what.text?.() ?? what}`));
-  await page.goto(pathToFileURL(path).href);
-  return page;
-}
+const open = (input, content = "full") =>
+  openReport([Array.isArray(input) ? file(jsonl(input)) : input, "--content", content]);
 
 /** Opens the call at a place among those of its kind, and gives the text of its panel. */
 async function openCall(page, kind, at = 0) {

@@ -1,38 +1,13 @@
 import { resolve } from "node:path";
-import { pathToFileURL } from "node:url";
-import { afterAll, afterEach, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { cli, file, folder, jsonl } from "../test/support/files.ts";
 import { scripted, suiteRows } from "../test/support/scripts.ts";
-import { launch } from "./browser.ts";
-
-const browser = await launch();
-const trouble = [];
-afterAll(() => browser.close());
-afterEach(async () => {
-  for (const context of browser.contexts()) await context.close();
-  expect(trouble.splice(0)).toEqual([]);
-});
+import { visit as open, report } from "./report-page.ts";
 
 const KEY = ["--case-key", "test.case"];
 const PHONE = { viewport: { width: 390, height: 800 } };
-let pages = 0;
 
-function written(...args) {
-  const path = `${folder}/suite-${++pages}.html`;
-  cli(["report", ...args, "-o", path]);
-  return pathToFileURL(path).href;
-}
-
-/** Any console message, error, dialog or request is trouble. */
-async function open(url, options = {}) {
-  const page = await browser.newPage(options);
-  page.setDefaultTimeout(15_000);
-  for (const event of ["console", "pageerror", "dialog"])
-    page.on(event, (what) => trouble.push(`${event}: ${what.text?.() ?? what}`));
-  page.on("request", (request) => request.url().startsWith(url) || trouble.push(request.url()));
-  await page.goto(url);
-  return page;
-}
+const written = (...args) => report(args);
 
 const run = (...sessions) => file(jsonl(suiteRows(...sessions)));
 const shows = (page, selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
