@@ -26,6 +26,8 @@ export function commandsOn(spans: string, tasks: string[]): Record<string, strin
     baseline: ["baseline", spans, "-o", baseline],
     diff: ["diff", spans, baseline],
     normalize: ["normalize", spans, "-o", out],
+    "normalize --lineage": ["normalize", spans, "--lineage", "-o", out],
+    why: ["why", spans],
     report: ["report", spans, "-o", out],
     steps: ["steps", spans],
     turns: ["turns", spans],

@@ -43,6 +43,22 @@ export async function* againstFloor(): AsyncGenerator<Row> {
   }
 }
 
+/** `normalize` with lineage against the same without, on the shapes that have text. */
+export async function* lineage(): AsyncGenerator<Row> {
+  for (const shape of ["long rows", "conversations"] as const) {
+    yield await withFile(SHAPES[shape](100), async (file) => {
+      const args = [CLI, "normalize", file, "--content", "none", "-o", `${file}.out`];
+      const [plain, traced] = await timeInTurns(3, args, [...args, "--lineage"]);
+      return {
+        what: `otel-kg normalize with lineage against without, ${shape}, ${sizeOf(file)}`,
+        measured: `${times(traced / plain)} (${ms(traced)} against ${ms(plain)})`,
+        goal: "≤ 2×",
+        met: traced / plain <= 2,
+      };
+    });
+  }
+}
+
 export async function memory(shape: keyof typeof SHAPES, show: (row: Row) => void): Promise<void> {
   await withFile(SHAPES[shape](2000), async (file) => {
     for (const [name, args] of Object.entries(commandsOn(file, ["run-1"]))) {

@@ -1,5 +1,6 @@
 /** Every command and public function, on an input and on ten times as much, in the three ways that an input grows. */
 import type { SpanRow } from "../src/index.ts";
+import { NAMED_QUERIES } from "../src/query/named.ts";
 import { commandsOn, diagnosisTask, RULES } from "./commands.ts";
 import { conversations } from "./conversations.ts";
 import { CLI, failedRow, growthRow, isWanted, library, node, type Row, scaled, time, withFile } from "./measure.ts";
@@ -39,6 +40,11 @@ async function functions(file: string, rows: SpanRow[]): Promise<Work> {
       for await (const _ of library.streamSessions(file));
     },
     normalize: () => library.normalize(rows),
+    "normalize with lineage": () => library.normalize(rows, { lineage: true }),
+    explainKg: () => library.explainKg(graph),
+    "explainKg of the last call": () => library.explainKg(graph, { span: rows.at(-1)?.SpanId }),
+    costOfKg: () => library.costOfKg(graph),
+    costOfRun: () => library.costOfRun(traces),
     verifyKg: () => library.verifyKg(graph.nodes, graph.edges),
     mergeKg: () => library.mergeKg([graph]),
     writeKgJson: () => library.writeKgJson(graph, `${file}.kg`),
@@ -47,7 +53,9 @@ async function functions(file: string, rows: SpanRow[]): Promise<Work> {
     toTurtle: () => library.toTurtle(graph),
     toNQuads: () => library.toNQuads(graph),
     toMermaid: () => library.toMermaid(graph),
-    queryKg: () => library.queryKg(graph, "tokens-by-agent"),
+    ...Object.fromEntries(
+      Object.keys(NAMED_QUERIES).map((name) => [`queryKg ${name}`, () => library.queryKg(graph, name)]),
+    ),
     compareKg: () => library.compareKg(graph, graph),
     createBaseline: () => library.createBaseline([graph]),
     updateBaseline: () => library.updateBaseline(baseline, [graph]),

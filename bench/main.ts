@@ -2,7 +2,7 @@
 import { cpus } from "node:os";
 import { cluster } from "./cluster.ts";
 import { evaluation } from "./evaluation.ts";
-import { againstFloor, memory } from "./exports.ts";
+import { againstFloor, lineage, memory } from "./exports.ts";
 import { diffSpeed, fixedShapes, randomShapes, reruns } from "./gate.ts";
 import { containers, shacl, startUp } from "./goals.ts";
 import { commandGrowth, libraryGrowth } from "./growth.ts";
@@ -21,6 +21,7 @@ const BENCHES = {
   evaluation,
   shacl,
   export: againstFloor,
+  lineage,
   growth: commandGrowth,
   "growth-library": libraryGrowth,
   memory: () => memory("long rows", show),
