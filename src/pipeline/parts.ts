@@ -14,6 +14,15 @@ export interface Part {
 
 /** Enough to share the cost of a part, and few enough to be gone before the garbage collector moves them. */
 const CALLS_PER_PART = 500;
+/** So much recorded text takes about the memory of one call. */
+const CHARACTERS_PER_CALL = 2000;
+
+/** A session's size in calls, with its text counted too. */
+function sizeOf({ calls }: Session): number {
+  let characters = 0;
+  for (const { facts } of calls) characters += (facts.input?.text?.length ?? 0) + (facts.output?.text?.length ?? 0);
+  return (calls.length || 1) + Math.floor(characters / CHARACTERS_PER_CALL);
+}
 
 export function partOfGraph(graph: AnyKg): Part {
   return { sessions: readSessions(graph), graph: () => graph, isDocument: true };
@@ -33,7 +42,7 @@ export function* partsOfSessions(all: Iterable<Session>, callsPerPart = CALLS_PE
       [waiting, calls] = [[], 0];
     }
     waiting.push(session);
-    calls += session.calls.length || 1;
+    calls += sizeOf(session);
   }
   yield partOf(waiting);
 }
