@@ -11,20 +11,22 @@ const MAX_FAILURES = 9;
 
 const [count, text] = [z.number().nonnegative(), z.string()];
 const callee = { kind: z.enum(["agent", "model", "tool", "processing"]), name: text };
-const schema = z.object({
-  sessions: count,
-  /** Of any one session. */
-  sessionId: text.optional(),
-  applications: z.array(text),
-  parallelGroups: count,
-  tokens: z.object({ input: count, output: count, total: count, measuredCalls: count, unmeasuredCalls: count }),
-  tallies: z.array(z.object({ ...callee, calls: count, failed: count, interrupted: count })),
-  failures: z.array(
-    z.object({ ...callee, errorType: text.optional(), role: text.optional(), spanId: text, start: count }),
-  ),
-  links: z.array(z.object({ kind: z.enum(LINK_KINDS), from: text, to: text, count, inferred: count.optional() })),
-  cost: z.lazy(costTotalSchema).optional(),
-});
+const schema = z.lazy(() =>
+  z.object({
+    sessions: count,
+    /** Of any one session. */
+    sessionId: text.optional(),
+    applications: z.array(text),
+    parallelGroups: count,
+    tokens: z.object({ input: count, output: count, total: count, measuredCalls: count, unmeasuredCalls: count }),
+    tallies: z.array(z.object({ ...callee, calls: count, failed: count, interrupted: count })),
+    failures: z.array(
+      z.object({ ...callee, errorType: text.optional(), role: text.optional(), spanId: text, start: count }),
+    ),
+    links: z.array(z.object({ kind: z.enum(LINK_KINDS), from: text, to: text, count, inferred: count.optional() })),
+    cost: z.lazy(costTotalSchema).optional(),
+  }),
+);
 
 /** A summary as JSON. It holds no recorded text. */
 export type SummaryData = z.infer<typeof schema>;

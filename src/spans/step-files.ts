@@ -7,20 +7,22 @@ import { parseItem, readJsonItems } from "../base/json-items.ts";
 import type { Source } from "../base/source.ts";
 import { answerSchema, type StepTrace, traceSchema } from "./step-trace.ts";
 
-const kitSchema = z.looseObject({
-  task_id: z.string().min(1, "is empty"),
-  answer: answerSchema,
-  succeeded: z.boolean(),
-  e2e_elapsed_seconds: z.number().nonnegative().nullish(),
-  steps: z.array(
-    z.looseObject({
-      step_index: z.int(),
-      thought: z.string().nullish(),
-      action: z.string().nullish(),
-      ok: z.boolean(),
-    }),
-  ),
-});
+const kitSchema = z.lazy(() =>
+  z.looseObject({
+    task_id: z.string().min(1, "is empty"),
+    answer: answerSchema,
+    succeeded: z.boolean(),
+    e2e_elapsed_seconds: z.number().nonnegative().nullish(),
+    steps: z.array(
+      z.looseObject({
+        step_index: z.int(),
+        thought: z.string().nullish(),
+        action: z.string().nullish(),
+        ok: z.boolean(),
+      }),
+    ),
+  }),
+);
 
 /** The kit has one agent, and gives it no name. */
 function fromStarterKit(record: JsonObject): JsonObject {

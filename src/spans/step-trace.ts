@@ -90,19 +90,21 @@ export const tableSchema: z.ZodType<Table> = z
       });
   });
 
-const stepSchema = z
-  .object({
-    step_id: z.int(),
-    agent: name.nullable(),
-    agent_role: text,
-    phase: text.optional(),
-    thought: text,
-    action: name.nullable(),
-    action_input: data,
-    observation: data,
-    tool_success: z.boolean().nullable(),
-  })
-  .catchall(data.optional());
+const stepSchema = z.lazy(() =>
+  z
+    .object({
+      step_id: z.int(),
+      agent: name.nullable(),
+      agent_role: text,
+      phase: text.optional(),
+      thought: text,
+      action: name.nullable(),
+      action_input: data,
+      observation: data,
+      tool_success: z.boolean().nullable(),
+    })
+    .catchall(data.optional()),
+);
 
 export const answerSchema: z.ZodType<StepTrace["final_answer"]> = z.union([z.null(), z.string(), tableSchema], {
   error: ({ input }) =>
@@ -110,48 +112,52 @@ export const answerSchema: z.ZodType<StepTrace["final_answer"]> = z.union([z.nul
 });
 
 const amount = z.number().nonnegative();
-const usageSchema = z
-  .object({
-    model: name,
-    request_model: name,
-    provider: name,
-    calls: z.int().positive(),
-    input_tokens: amount,
-    output_tokens: amount,
-    cache_read_tokens: amount,
-    cache_write_tokens: amount,
-    prompts_over: amount,
-    recorded_cost: amount,
-    failed: z.boolean(),
-  })
-  .partial();
+const usageSchema = z.lazy(() =>
+  z
+    .object({
+      model: name,
+      request_model: name,
+      provider: name,
+      calls: z.int().positive(),
+      input_tokens: amount,
+      output_tokens: amount,
+      cache_read_tokens: amount,
+      cache_write_tokens: amount,
+      prompts_over: amount,
+      recorded_cost: amount,
+      failed: z.boolean(),
+    })
+    .partial(),
+);
 
-export const traceSchema: z.ZodType<StepTrace> = z
-  .object({
-    run_id: text,
-    task_id: name,
-    agent_type: text,
-    question: text,
-    difficulty: text,
-    success: z.boolean().nullable(),
-    final_answer: answerSchema,
-    duration_seconds: z.number().nonnegative().nullable(),
-    steps: z.array(stepSchema).superRefine((steps, context) => {
-      const at = steps.findIndex((step, index) => step.step_id !== index + 1);
-      if (at !== -1)
-        context.addIssue({
-          code: "custom",
-          path: [at, "step_id"],
-          message: `expected ${at + 1}, as steps count from 1`,
-        });
-    }),
-    failure_reason: text.optional(),
-    input_tokens: z.int().nonnegative().nullish(),
-    output_tokens: z.int().nonnegative().nullish(),
-    model_usage: z.array(usageSchema).nullish(),
-    fixed: z.boolean().nullish(),
-  })
-  .catchall(data.optional());
+export const traceSchema: z.ZodType<StepTrace> = z.lazy(() =>
+  z
+    .object({
+      run_id: text,
+      task_id: name,
+      agent_type: text,
+      question: text,
+      difficulty: text,
+      success: z.boolean().nullable(),
+      final_answer: answerSchema,
+      duration_seconds: z.number().nonnegative().nullable(),
+      steps: z.array(stepSchema).superRefine((steps, context) => {
+        const at = steps.findIndex((step, index) => step.step_id !== index + 1);
+        if (at !== -1)
+          context.addIssue({
+            code: "custom",
+            path: [at, "step_id"],
+            message: `expected ${at + 1}, as steps count from 1`,
+          });
+      }),
+      failure_reason: text.optional(),
+      input_tokens: z.int().nonnegative().nullish(),
+      output_tokens: z.int().nonnegative().nullish(),
+      model_usage: z.array(usageSchema).nullish(),
+      fixed: z.boolean().nullish(),
+    })
+    .catchall(data.optional()),
+);
 
 /** The trace itself. Throws `InputError`, with the field, if it is not valid. */
 export function checkedTrace(trace: unknown): StepTrace {

@@ -129,6 +129,9 @@ export function namesSomethingNew(tool: string, name: string): boolean {
   return NAMES_WHAT_IS_CREATED.test(key) || (thing !== undefined && action.endsWith(`create_${thing}`));
 }
 
+/** A word with a capital, in Latin-1. One letter outside ASCII would double the memory that the built code takes to load. */
+const NAME = String.raw`[A-Z\xc0-\xde][a-z\xdf-\xff]{1,30}`;
+
 const PARTS = new RegExp(
   [
     // URLs and paths, which are looked ahead at so that the ids within them are found too.
@@ -136,7 +139,7 @@ const PARTS = new RegExp(
     // Words with a digit or an inner mark.
     String.raw`(?<![\w@.+-])(?=[A-Za-z-]*(?:[\d_@+]|\.\w))([\w@.+-]+(?:,\d{3}(?:\.\d+)?)*)`,
     // Names of two words, codes in capitals, and stretches of the scripts that have no spaces.
-    String.raw`(?<![\wÀ-ÿ])(?=([A-ZÀ-Þ][a-zß-ÿ]{1,30} [A-ZÀ-Þ][a-zß-ÿ]{1,30}))`,
+    String.raw`(?<![\w\xc0-\xff])(?=(${NAME} ${NAME}))`,
     String.raw`\b([A-Z]{6,})\b|([\u3040-\ud7ff\u0e00-\u0eff]{8})`,
   ].join("|"),
   "g",

@@ -14,38 +14,44 @@ import { FIELD_NAMES } from "./fields.ts";
 const text = z.string().min(1);
 const value = z.union([z.string(), z.number(), z.boolean()]);
 
-const matchSchema = z
-  .strictObject({
-    name: text.optional(),
-    prefix: text.optional(),
-    suffix: text.optional(),
-    attribute: text.optional(),
-    equals: z.union([value, z.array(value).min(1)]).optional(),
-  })
-  .refine(({ attribute, equals }) => equals === undefined || attribute !== undefined, "equals needs attribute");
+const matchSchema = z.lazy(() =>
+  z
+    .strictObject({
+      name: text.optional(),
+      prefix: text.optional(),
+      suffix: text.optional(),
+      attribute: text.optional(),
+      equals: z.union([value, z.array(value).min(1)]).optional(),
+    })
+    .refine(({ attribute, equals }) => equals === undefined || attribute !== undefined, "equals needs attribute"),
+);
 
 const keys = z.union([text, z.array(text).min(1)]);
 
-const dataNodeSchema: z.ZodType<DataNode> = z.strictObject({
-  type: text,
-  edge: text,
-  name: keys.optional(),
-  properties: z.record(text, keys).optional(),
-  nodes: z.lazy(() => z.array(dataNodeSchema)).optional(),
-});
-
-export const dataHandlerSchema = z
-  .strictObject({
-    match: matchSchema,
-    kind: z.enum(RECORD_KINDS).optional(),
-    fields: z.partialRecord(z.enum(FIELD_NAMES), keys).optional(),
+const dataNodeSchema: z.ZodType<DataNode> = z.lazy(() =>
+  z.strictObject({
+    type: text,
+    edge: text,
+    name: keys.optional(),
     properties: z.record(text, keys).optional(),
-    nodes: z.array(dataNodeSchema).optional(),
-  })
-  .refine(({ kind, fields, properties, nodes }) => kind ?? (!fields && (properties ?? nodes)), {
-    error: `expected one of ${RECORD_KINDS.join(", ")}`,
-    path: ["kind"],
-  });
+    nodes: z.lazy(() => z.array(dataNodeSchema)).optional(),
+  }),
+);
+
+export const dataHandlerSchema = z.lazy(() =>
+  z
+    .strictObject({
+      match: matchSchema,
+      kind: z.enum(RECORD_KINDS).optional(),
+      fields: z.partialRecord(z.enum(FIELD_NAMES), keys).optional(),
+      properties: z.record(text, keys).optional(),
+      nodes: z.array(dataNodeSchema).optional(),
+    })
+    .refine(({ kind, fields, properties, nodes }) => kind ?? (!fields && (properties ?? nodes)), {
+      error: `expected one of ${RECORD_KINDS.join(", ")}`,
+      path: ["kind"],
+    }),
+);
 
 const codeHandlerSchema = z.object({
   match: matchSchema,
@@ -67,22 +73,30 @@ const additionsShape = {
   nodes: z.lazy((): z.ZodType => z.array(nodeReadingSchema)).optional(),
 };
 
-const nodeReadingSchema = z.strictObject({ type: text, edge: text, name: z.unknown().optional(), ...additionsShape });
+const nodeReadingSchema = z.lazy(() =>
+  z.strictObject({ type: text, edge: text, name: z.unknown().optional(), ...additionsShape }),
+);
 
-const readingSchema = z
-  .strictObject({
-    kind: z.enum(RECORD_KINDS).optional(),
-    ...Object.fromEntries(FIELD_NAMES.map((field) => [field, z.unknown().optional()])),
-    ...additionsShape,
-  })
-  .refine(
-    ({ kind, properties, nodes, ...fields }) => kind ?? ((properties ?? nodes) && Object.keys(fields).length === 0),
-    {
-      error: `expected one of ${RECORD_KINDS.join(", ")}`,
-      path: ["kind"],
-    },
-  )
-  .optional();
+const readingSchema = z.lazy(() =>
+  z
+    .strictObject({
+      kind: z.enum(RECORD_KINDS).optional(),
+      ...Object.fromEntries(FIELD_NAMES.map((field) => [field, z.unknown().optional()])),
+      ...additionsShape,
+    })
+    .refine(
+      ({ kind, properties, nodes, ...fields }) => kind ?? ((properties ?? nodes) && Object.keys(fields).length === 0),
+      {
+        error: `expected one of ${RECORD_KINDS.join(", ")}`,
+        path: ["kind"],
+      },
+    )
+    .optional(),
+);
+
+function isAmong(found: string, wanted: NonNullable<Match["equals"]>): boolean {
+  return Array.isArray(wanted) ? wanted.some((each) => `${each}` === found) : `${wanted}` === found;
+}
 
 export function matches({ name, prefix, suffix, attribute, equals }: Match, span: Span): boolean {
   const found = attribute === undefined ? true : span.attributes[attribute];
@@ -91,7 +105,7 @@ export function matches({ name, prefix, suffix, attribute, equals }: Match, span
     (name === undefined || span.name === name) &&
     (suffix === undefined || span.name.endsWith(suffix)) &&
     (prefix === undefined || span.name.startsWith(prefix)) &&
-    (equals === undefined || (typeof found !== "object" && [equals].flat().some((each) => `${each}` === `${found}`)))
+    (equals === undefined || (typeof found !== "object" && isAmong(`${found}`, equals)))
   );
 }
 

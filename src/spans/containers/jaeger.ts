@@ -8,19 +8,21 @@ import { anyList, anyObject, id, listOf, optionalText, wholeNumber } from "./sch
 import { partsInTags, textOf } from "./tags.ts";
 
 const traceSchema = z.object({ spans: anyList, processes: anyObject });
-const spanSchema = z.object({
-  traceID: id,
-  spanID: id,
-  parentSpanID: optionalText,
-  operationName: z.string(),
-  references: listOf(z.object({ refType: optionalText, traceID: optionalText, spanID: id })),
-  startTime: wholeNumber,
-  duration: wholeNumber,
-  tags: anyList,
-  logs: listOf(z.object({ timestamp: wholeNumber.nullish(), fields: anyList })),
-  processID: optionalText,
-  process: anyObject,
-});
+const spanSchema = z.lazy(() =>
+  z.object({
+    traceID: id,
+    spanID: id,
+    parentSpanID: optionalText,
+    operationName: z.string(),
+    references: listOf(z.object({ refType: optionalText, traceID: optionalText, spanID: id })),
+    startTime: wholeNumber,
+    duration: wholeNumber,
+    tags: anyList,
+    logs: listOf(z.object({ timestamp: wholeNumber.nullish(), fields: anyList })),
+    processID: optionalText,
+    process: anyObject,
+  }),
+);
 
 function fromTags(tags: unknown): Attributes {
   const pairs = (Array.isArray(tags) ? tags : []).filter(isObject).filter(({ key }) => typeof key === "string");

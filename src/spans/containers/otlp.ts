@@ -9,27 +9,31 @@ import type { Container } from "./container.ts";
 import { anyList, id, listOf, optionalText, wholeNumber } from "./schema.ts";
 
 const scopeSchema = z.object({ name: optionalText, version: optionalText }).nullish();
-const scopesSchema = listOf(z.object({ scope: scopeSchema, instrumentationLibrary: scopeSchema, spans: anyList }));
+const scopesSchema = z.lazy(() =>
+  listOf(z.object({ scope: scopeSchema, instrumentationLibrary: scopeSchema, spans: anyList })),
+);
 const resourceSpansSchema = z.object({
   resource: z.object({ attributes: anyList }).nullish(),
   scopeSpans: scopesSchema,
   instrumentationLibrarySpans: scopesSchema,
 });
-const spanSchema = z.object({
-  traceId: id,
-  spanId: id,
-  parentSpanId: optionalText,
-  name: optionalText,
-  kind: z.unknown().optional(),
-  startTimeUnixNano: wholeNumber,
-  endTimeUnixNano: wholeNumber,
-  attributes: anyList,
-  droppedAttributesCount: wholeNumber.nullish(),
-  droppedEventsCount: wholeNumber.nullish(),
-  events: listOf(z.object({ timeUnixNano: wholeNumber.nullish(), name: optionalText, attributes: anyList })),
-  links: listOf(z.object({ traceId: optionalText, spanId: optionalText, attributes: anyList })),
-  status: z.object({ code: z.unknown().optional(), message: optionalText }).nullish(),
-});
+const spanSchema = z.lazy(() =>
+  z.object({
+    traceId: id,
+    spanId: id,
+    parentSpanId: optionalText,
+    name: optionalText,
+    kind: z.unknown().optional(),
+    startTimeUnixNano: wholeNumber,
+    endTimeUnixNano: wholeNumber,
+    attributes: anyList,
+    droppedAttributesCount: wholeNumber.nullish(),
+    droppedEventsCount: wholeNumber.nullish(),
+    events: listOf(z.object({ timeUnixNano: wholeNumber.nullish(), name: optionalText, attributes: anyList })),
+    links: listOf(z.object({ traceId: optionalText, spanId: optionalText, attributes: anyList })),
+    status: z.object({ code: z.unknown().optional(), message: optionalText }).nullish(),
+  }),
+);
 
 /** An `AnyValue`. An integer too long for a number stays a string. */
 function fromAnyValue(value: unknown, depth: number): unknown {

@@ -1,4 +1,4 @@
-/** The pieces that the containers' schemas share. */
+/** The pieces that the containers' schemas share. A large schema is in `z.lazy`, since making it slows every start. */
 import * as z from "zod";
 import { isObject, type JsonObject } from "../../base/json.ts";
 
