@@ -85,26 +85,30 @@ export class GraphIndex {
 
   private neighbours(type: string, near: Int32Array, far: Int32Array): Neighbours {
     const edges = this.edgesByType.get(type);
-    if (!edges) return () => NONE;
-    // A list of links for each node, chained through `next`. 0 ends a list.
-    const first = new Int32Array(this.size);
-    const next = new Int32Array(edges.length + 1);
-    const other = new Int32Array(edges.length + 1);
-    for (let link = edges.length; link > 0; link--) {
-      const edge = edges[link - 1] as number;
-      const position = near[edge] as number;
-      other[link] = far[edge] as number;
-      next[link] = first[position] as number;
-      first[position] = link;
-    }
-    return (position) => {
-      let link = first[position];
-      if (!link) return NONE;
-      const found = [other[link] as number];
-      for (link = next[link]; link; link = next[link]) found.push(other[link] as number);
-      return found;
-    };
+    return edges ? neighboursAlong(edges, near, far, this.size) : () => NONE;
   }
+}
+
+/** Where some edges lead from each of `size` positions, in their order. `near` and `far` have the ends of all edges. */
+export function neighboursAlong(edges: readonly number[], near: Int32Array, far: Int32Array, size: number): Neighbours {
+  // A list of links for each node, chained through `next`. 0 ends a list.
+  const first = new Int32Array(size);
+  const next = new Int32Array(edges.length + 1);
+  const other = new Int32Array(edges.length + 1);
+  for (let link = edges.length; link > 0; link--) {
+    const edge = edges[link - 1] as number;
+    const position = near[edge] as number;
+    other[link] = far[edge] as number;
+    next[link] = first[position] as number;
+    first[position] = link;
+  }
+  return (position) => {
+    let link = first[position];
+    if (!link) return NONE;
+    const found = [other[link] as number];
+    for (link = next[link]; link; link = next[link]) found.push(other[link] as number);
+    return found;
+  };
 }
 
 export function hasId(id: unknown): id is string {

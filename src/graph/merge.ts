@@ -1,9 +1,10 @@
-import { compareText, groupBy } from "../base/collections.ts";
+import { compareText, ensure, groupBy } from "../base/collections.ts";
 import { labelOf } from "../base/text.ts";
 import { checkedGraph } from "./document.ts";
+import { anyOf, type Neighbours, neighboursAlong } from "./graph-index.ts";
 import { isA } from "./ontology.ts";
 import { Structure } from "./structure.ts";
-import type { AnyEdge, AnyKg, AnyNode, Kg } from "./types.ts";
+import type { AnyKg, AnyNode, Kg } from "./types.ts";
 import { isUserTerm } from "./user-terms.ts";
 
 /** A Session, and the nodes and edges that belong to it. */
@@ -21,34 +22,54 @@ function inOrder({ session: a }: Block, { session: b }: Block): number {
   );
 }
 
+/** A graph with its ids as numbers, since a look-up by id is most of the work on a large one. -1 is an id of no node. */
+interface Numbered extends AnyKg {
+  ids: number[];
+  from: Int32Array;
+  to: Int32Array;
+}
+
+function numbered({ nodes, edges }: AnyKg): Numbered {
+  const numbers = new Map<string, number>();
+  const ids = nodes.map(({ id }, position) => ensure(numbers, id, () => position));
+  const from = new Int32Array(edges.map(({ from_id }) => numbers.get(from_id) ?? -1));
+  const to = new Int32Array(edges.map(({ to_id }) => numbers.get(to_id) ?? -1));
+  return { nodes, edges, ids, from, to };
+}
+
 /**
- * The block of each node that belongs to a session, by id. What a session owns is its own, whatever else links to it.
- * Other nodes follow any link, and one without links goes by its `sessionId`.
+ * The block of each node that belongs to a session, by the number of its id. What a session owns is its own, whatever
+ * else links to it. Other nodes follow any link, and one without links goes by its `sessionId`. `own` has the positions of
+ * the nodes that sessions do not share.
  */
-function blocksOf(nodes: AnyNode[], edges: AnyEdge[]): Map<string, Block> {
-  const sessions = nodes
-    .filter(({ node_type }) => node_type === "Session")
-    .map((session): Block & { session: AnyNode } => ({ session, nodes: [], edges: [] }))
-    .sort(inOrder);
-  const homes = new Map<string, Block>(sessions.map((block) => [block.session.id, block]));
-  const ids = new Set(nodes.map(({ id }) => id));
-  const links = edges.filter(({ from_id, to_id }) => ids.has(from_id) && ids.has(to_id));
-  const [outgoing, incoming] = [groupBy(links, ({ from_id }) => from_id), groupBy(links, ({ to_id }) => to_id)];
-  const spread = (linksOf: (id: string) => AnyEdge[]): void => {
+function blocksOf({ nodes, edges, ids, from, to }: Numbered, own: number[]): (Block | undefined)[] {
+  const sessions = own
+    .filter((position) => nodes[position]?.node_type === "Session")
+    .map((position) => ({ id: ids[position] as number, block: { session: nodes[position], nodes: [], edges: [] } }))
+    .sort((a, b) => inOrder(a.block, b.block));
+  const homes = new Array<Block | undefined>(nodes.length).fill(undefined);
+  const placed = [...new Set(sessions.map(({ id }) => id))];
+  for (const { id, block } of sessions) homes[id] = block;
+  const isOwn = new Uint8Array(nodes.length);
+  for (const position of own) isOwn[ids[position] as number] = 1;
+  const links = [...edges.keys()].filter((edge) => isOwn[from[edge] as number] && isOwn[to[edge] as number]);
+  const owning = links.filter((edge) => labelOf(edges[edge]?.edge_type).startsWith("has"));
+  const spread = (neighbours: Neighbours): void => {
     // The loop also visits the entries that it adds.
-    for (const [id, block] of homes) {
-      for (const { from_id, to_id } of linksOf(id)) {
-        const other = from_id === id ? to_id : from_id;
-        if (!homes.has(other)) homes.set(other, block);
+    for (const id of placed) {
+      for (const other of neighbours(id)) {
+        if (homes[other]) continue;
+        homes[other] = homes[id];
+        placed.push(other);
       }
     }
   };
-  spread((id) => (outgoing.get(id) ?? []).filter(({ edge_type }) => labelOf(edge_type).startsWith("has")));
-  spread((id) => [...(outgoing.get(id) ?? []), ...(incoming.get(id) ?? [])]);
-  const named = groupBy(sessions, ({ session }) => labelOf(session.sessionId));
-  for (const { id, sessionId } of nodes) {
-    const [only, second] = named.get(labelOf(sessionId)) ?? [];
-    if (only && !second && !homes.has(id)) homes.set(id, only);
+  spread(neighboursAlong(owning, from, to, nodes.length));
+  spread(anyOf([neighboursAlong(links, from, to, nodes.length), neighboursAlong(links, to, from, nodes.length)]));
+  const named = groupBy(sessions, ({ block }) => labelOf(block.session?.sessionId));
+  for (const position of own.filter((each) => !homes[ids[each] as number])) {
+    const [only, second] = named.get(labelOf(nodes[position]?.sessionId)) ?? [];
+    if (only && !second) homes[ids[position] as number] ??= only.block;
   }
   return homes;
 }
@@ -58,24 +79,27 @@ export function splitSessions(graphs: Iterable<AnyKg>): { blocks: Block[]; struc
   const structure = new Structure();
   const blocks: Block[] = [];
   for (const graph of graphs) {
-    const { nodes, edges } = checkedGraph(graph, "mergeKg");
-    const isShared = ({ node_type, layer }: AnyNode): boolean =>
-      isUserTerm(node_type) ? layer === "structural" : isA(node_type, "StructuralElement");
-    const shared = new Set(nodes.filter(isShared).map(({ id }) => id));
+    const all = numbered(checkedGraph(graph, "mergeKg"));
+    const { nodes, edges, ids, from } = all;
+    const areShared = nodes.map(({ node_type, layer }) =>
+      isUserTerm(node_type) ? layer === "structural" : isA(node_type, "StructuralElement"),
+    );
+    const shared = new Set(ids.filter((_, position) => areShared[position]));
     const homes = blocksOf(
-      nodes.filter((node) => !isShared(node)),
-      edges,
+      all,
+      [...nodes.keys()].filter((position) => !areShared[position]),
     );
     const rest: Block = { nodes: [], edges: [] };
-    for (const block of new Set([rest, ...homes.values()])) blocks.push(block);
-    for (const node of nodes) {
-      if (isShared(node)) structure.add(node);
-      else (homes.get(node.id) ?? rest).nodes.push(node);
-    }
-    for (const edge of edges) {
-      if (shared.has(edge.from_id)) structure.link(edge.edge_type, edge.from_id, edge.to_id);
-      else (homes.get(edge.from_id) ?? rest).edges.push(edge);
-    }
+    for (const block of new Set([rest, ...homes])) if (block) blocks.push(block);
+    nodes.forEach((node, position) => {
+      if (areShared[position]) structure.add(node);
+      else (homes[ids[position] as number] ?? rest).nodes.push(node);
+    });
+    edges.forEach((edge, at) => {
+      const source = from[at] as number;
+      if (shared.has(source)) structure.link(edge.edge_type, edge.from_id, edge.to_id);
+      else (homes[source] ?? rest).edges.push(edge);
+    });
   }
   return {
     blocks: blocks.filter(({ nodes, edges }) => nodes.length + edges.length > 0).sort(inOrder),
@@ -92,5 +116,11 @@ export function mergeKg(graphs: Iterable<AnyKg>): AnyKg;
 export function mergeKg(graphs: Iterable<AnyKg>): AnyKg {
   const { blocks, structure } = splitSessions(graphs);
   const all: AnyKg[] = [...blocks, structure];
-  return { nodes: all.flatMap(({ nodes }): AnyNode[] => nodes), edges: all.flatMap(({ edges }): AnyEdge[] => edges) };
+  const merged: AnyKg = { nodes: [], edges: [] };
+  // `flatMap` takes several times as long.
+  for (const { nodes, edges } of all) {
+    for (const node of nodes) merged.nodes.push(node);
+    for (const edge of edges) merged.edges.push(edge);
+  }
+  return merged;
 }
