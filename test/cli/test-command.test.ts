@@ -81,3 +81,9 @@ test("relearning a case runs only that case, and diff shows what it accepts", ()
   });
   expect(run(["test", "new.json"], "lasting").status).toBe(0);
 }, 20_000);
+
+test("a forgotten baseline is named as such", () => {
+  const forgotten = cli(["test", "--", "node", "suite.mjs"]);
+  expect([forgotten.status, forgotten.stderr]).toEqual([2, expect.stringContaining("give the baseline before the --")]);
+  expect(cli(["test", "absent.json", "--", "node", "suite.mjs"]).stderr).toContain("absent.json: cannot be read");
+});

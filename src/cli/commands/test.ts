@@ -1,4 +1,6 @@
+import { existsSync } from "node:fs";
 import type { Command } from "commander";
+import { OptionsError } from "../../base/errors.ts";
 import { counted } from "../../base/text.ts";
 import { Comparison } from "../../compare/comparison.ts";
 import { DEFAULT_RERUNS } from "../../compare/gate/gate.ts";
@@ -13,6 +15,14 @@ interface Flags extends ComparingFlags, RecordingFlags, FormatFlag {
 }
 
 async function run(baseline: string, command: string[], flags: Flags): Promise<void> {
+  // Without a baseline, the first word of the command has taken its place.
+  if (
+    process.argv.at(-command.length - 2) === "--" &&
+    process.argv.at(-command.length - 1) === baseline &&
+    baseline !== "-" &&
+    !existsSync(baseline)
+  )
+    throw new OptionsError("give the baseline before the --, as in otel-kg test baseline.json -- python suite.py");
   const { reference, settings, toolArguments, flags: reading } = await readReference([baseline], flags);
   const runCommand = commandRunner(command, { ...flags, ...reading }, toolArguments, baseline);
   const comparison = new Comparison(await runCommand(settings.cases), reference, settings, flags.maxReruns);

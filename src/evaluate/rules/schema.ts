@@ -98,6 +98,9 @@ function strict(shape: z.ZodRawShape, wrongType?: string): z.ZodObject {
   return z.strictObject(shape, { error: ({ code }) => (code === "invalid_type" ? wrongType : undefined) }).partial();
 }
 
+/** A forbidden name that can match nothing would pass for ever. `.*` is allowed, because names may hold dots. */
+const REGULAR_EXPRESSION = /^\^|\$$|\\[dws][+*]|^\(?[\w.*-]+(\|[\w.*-]+)+\)?$/;
+
 const SHARE = "expected a share above 0 and up to 1, such as 0.8";
 
 const isNotEmpty = (value: object): boolean => Object.keys(value).length > 0;
@@ -123,6 +126,7 @@ function conditionsSchema(): z.ZodType {
     )
     .refine(({ argument, result }) => (argument === undefined) !== (result === undefined), oneSource);
   const expected = "expected a condition, as in { atMost: 100 } or { equals: USD }";
+  const layout = `${expected}, under the tool and then the argument: issue_refund: { amount: { atMost: 100 } }`;
   return strict(
     {
       atMost: bound,
@@ -134,23 +138,32 @@ function conditionsSchema(): z.ZodType {
       sameAs: sameAs.describe("It equals an argument, or a field of the result, of an earlier call that succeeded."),
       required: z.boolean().describe("With false, a call may leave the argument out. The default is true."),
     },
-    expected,
+    layout,
   ).refine(hasCondition, expected);
 }
 
 /** Also the source of `schemas/rules.schema.json`. */
 export function rulesSchema(): z.ZodType<Rules> {
   const name = z.string().min(1);
-  const names = z.array(name);
+  const aList = "expected a list of names, as in [a, b]";
+  const names = z.array(name, aList);
+  const forbiddenName = name.refine(
+    (given) => !REGULAR_EXPRESSION.test(given),
+    'expected a name or a pattern such as "delete_*" or "{delete,drop}_*", and not a regular expression',
+  );
+  const forbiddenNames = z.array(forbiddenName, aList);
   const texts = z.union([name, names.min(1)], "expected text or a list of texts; put a number in quotes");
   const group = z.array(name, "expected a list of names within the list, as in [[a, b]]");
   const count = z.int().nonnegative("expected 0 or more");
   const stopReason = z.enum(STOP_REASONS);
-  const presence = strict({
-    required: names.describe("Each must be called."),
-    forbidden: names.describe("None may be called."),
-    allowed: names.describe("No other may be called. An empty list allows none."),
-  });
+  const presence = strict(
+    {
+      required: names.describe("Each must be called."),
+      forbidden: forbiddenNames.describe("None may be called."),
+      allowed: names.describe("No other may be called. An empty list allows none."),
+    },
+    "expected required, forbidden or allowed, as in { allowed: [a, b] }",
+  );
   const limits = {
     repeats: z
       .union([count, z.record(name, count)], "expected a count, or counts by name")
@@ -168,10 +181,13 @@ export function rulesSchema(): z.ZodType<Rules> {
   const session = {
     tools: presence,
     agents: presence,
-    models: strict({
-      allowed: names.describe("No other model may be used. An empty list allows none."),
-      forbidden: names.describe("None may be used."),
-    }),
+    models: strict(
+      {
+        allowed: names.describe("No other model may be used. An empty list allows none."),
+        forbidden: forbiddenNames.describe("None may be used."),
+      },
+      "expected allowed or forbidden, as in { allowed: [gpt-4o] }",
+    ),
     arguments: z
       .record(
         name,
@@ -198,7 +214,7 @@ export function rulesSchema(): z.ZodType<Rules> {
       .describe("By tool: the paths of arguments that must come from a result or from the user."),
     flows: strict({
       forbidden: z
-        .array(z.strictObject({ from: name, to: name }))
+        .array(z.strictObject({ from: name, to: forbiddenName }))
         .describe("No value from the results of the first tool may reach the arguments of the second."),
     }),
     limits: strict({
