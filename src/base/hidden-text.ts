@@ -3,6 +3,9 @@
 /** Stands for a whole value. */
 const PLACEHOLDER =
   /^(?:\*{3,}|redacted(?:-by-\w+)?|[<[(](?:\w+ )?(?:redacted|masked|filtered|hidden|omitted|scrubbed|not serializable)\b[^<>[\]]*[>\])])$/i;
+/** What scrubbers of personal data put for a whole value, such as `<EMAIL_ADDRESS>` or `[PHONE_NUMBER]`. */
+const MASK =
+  /^[<[](?:[A-Z]+_)?(?:EMAIL|PHONE|CREDIT_CARD|SSN|IBAN|PERSON|IP_ADDRESS|LOCATION|PII)(?:_[A-Z\d_]+)?[>\]]$/;
 /** Stands for a value or for a piece of one. */
 const REDACTION = /__REDACTED__|[<[]\w*REDACTED[^<>[\]]{0,40}[>\]]/;
 const TRUNCATION =
@@ -26,7 +29,7 @@ export function isCutJson(text: string): boolean {
 }
 
 function isHidden(text: string): boolean {
-  if (text.length <= MARK_LENGTH && PLACEHOLDER.test(text)) return true;
+  if (text.length <= MARK_LENGTH && (PLACEHOLDER.test(text) || MASK.test(text))) return true;
   if (text.includes("REDACTED") && REDACTION.test(text)) return true;
   const tail = text.slice(-MARK_LENGTH);
   if (/truncated/i.test(tail) && TRUNCATION.test(tail)) return true;

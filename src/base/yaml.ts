@@ -9,7 +9,7 @@ export interface YamlFile {
 
 export async function readYaml(source: Source, { mayBeEmpty = false } = {}): Promise<YamlFile> {
   const { file } = source;
-  const { LineCounter, isNode, isMap, isScalar, parseDocument } = await import("yaml");
+  const { LineCounter, isNode, isMap, isScalar, parseDocument, visit } = await import("yaml");
   const lines = new LineCounter();
   const document = parseDocument((await readAll(source)).toString().replace(/\r(?!\n)/g, "\n"), {
     lineCounter: lines,
@@ -20,6 +20,14 @@ export async function readYaml(source: Source, { mayBeEmpty = false } = {}): Pro
   const problem = error?.code === "MULTIPLE_DOCS" ? "a second document begins here" : error?.message;
   if (error) throw new InputError(`not valid YAML: ${problem}`, { file, line: lines.linePos(error.pos[0]).line });
   if (document.contents === null && !mayBeEmpty) throw new InputError("the file is empty", { file });
+
+  visit(document, {
+    Alias(_, alias) {
+      if (alias.resolve(document)) return;
+      const line = lines.linePos(alias.range?.[0] ?? 0).line;
+      throw new InputError("not valid YAML: a value that starts with * must be in quotes", { file, line });
+    },
+  });
 
   const lineOf = (path: PropertyKey[]): number | undefined => {
     const holder = document.getIn(path.slice(0, -1), true);

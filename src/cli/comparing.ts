@@ -87,7 +87,7 @@ export function baselineOptions(): Option[] {
   return [
     scoreKeyOption(),
     toolArgumentOption(),
-    new Option("--no-lineage", "do not look for ids that the model made up, which saves time"),
+    new Option("--no-lineage", "do not look for ids that the model invented, which saves time"),
     new Option("--optional-tool <name>", "a tool whose use may change without failing the gate (repeatable)").argParser(
       repeatable,
     ),

@@ -59,6 +59,10 @@ export function compareKg(
   options: CompareOptions = {},
 ): CompareResult {
   const settings = checkOptions(compareOptionsSchema, options, "compareKg");
+  if (typeof references === "string" || references instanceof Promise)
+    throw new OptionsError(
+      "compareKg: to compare with a file, give await readBaseline(file) or await readKgJson(file)",
+    );
   const graph = isBaseline(candidate) ? undefined : checkedGraph(candidate as AnyKg, "compareKg, the candidate");
   const baseline = isBaseline(references) ? checkBaseline(references) : undefined;
   const toolArguments = baseline ? argumentsOf(baseline, settings.toolArguments) : (settings.toolArguments ?? {});

@@ -175,6 +175,6 @@ export function assertKey(run: Observation, what: "case" | "score", wanted: stri
   const words = (key: string | undefined): string =>
     key === undefined ? `no ${what} key` : `the ${what} key ${quoted(key)}`;
   throw new InputError(
-    `${run.name} was normalized with ${words(own)}, where the comparison uses ${words(wanted)}; normalize all sides alike`,
+    `${run.name} was normalized with ${words(own)}, where the comparison uses ${words(wanted)}; normalize all sides alike, with the same ${what}Key or --${what}-key`,
   );
 }

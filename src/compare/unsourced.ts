@@ -52,7 +52,12 @@ export function lineageReach({ baseline, records, settings }: Sides, pairs: Pair
   if (isOld) return [gap("a baseline of version 1 holds no lineage")];
   if (before.all === 0) return [gap("the reference calls no tool")];
   const lacking = before.traced === 0 ? "reference" : now.traced === 0 ? "candidate" : undefined;
-  if (lacking) return [gap(`the ${lacking} has no lineage, or too little text to trace it`)];
+  if (lacking)
+    return [
+      gap(
+        `the ${lacking} has no lineage, or too little text to trace it; record prompts and arguments, or give --no-lineage`,
+      ),
+    ];
   const details = { reference: before.found / before.traced, candidate: now.found / now.traced };
   return [
     { check, status: "note", subject, text: "", messages: [], details },

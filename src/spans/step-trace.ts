@@ -130,6 +130,11 @@ const usageSchema = z.lazy(() =>
     .partial(),
 );
 
+/** A trace may use the key `model_usage` for something of its own, and then has no usage. */
+export function usageOf(trace: StepTrace): TraceUsage[] {
+  return z.array(usageSchema).safeParse(trace.model_usage).data ?? [];
+}
+
 export const traceSchema: z.ZodType<StepTrace> = z.lazy(() =>
   z
     .object({
@@ -153,7 +158,6 @@ export const traceSchema: z.ZodType<StepTrace> = z.lazy(() =>
       failure_reason: text.optional(),
       input_tokens: z.int().nonnegative().nullish(),
       output_tokens: z.int().nonnegative().nullish(),
-      model_usage: z.array(usageSchema).nullish(),
       fixed: z.boolean().nullish(),
     })
     .catchall(data.optional()),

@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { normalize, toMermaid, toSteps, validateTrace } from "../../src/index.ts";
+import { costOfRun, normalize, toMermaid, toSteps, validateTrace } from "../../src/index.ts";
 import { cli, file, folder, jsonl } from "../support/files.ts";
 import { agent, chat, smallRun } from "../support/spans.ts";
 import { trace } from "../support/traces.ts";
@@ -110,9 +110,8 @@ test("step traces without usage by model have an unknown cost", () => {
 test("a step trace holds usage by model and no price, and a wrong row is refused", () => {
   const [made] = toSteps(normalize(rowsOf(() => "gpt-4o").slice(0, 2)));
   expect(made.model_usage).toEqual([{ model: "gpt-4o", calls: 1, input_tokens: 1000, output_tokens: 100 }]);
-  expect(validateTrace({ ...made, model_usage: [{ input_tokens: "9" }] }).errors[0]).toContain(
-    "model_usage.0.input_tokens",
-  );
+  const foreign = { ...made, model_usage: { total: "9" } };
+  expect([validateTrace(foreign).valid, costOfRun([foreign]).cost]).toEqual([true, null]);
 });
 
 test("only a command that needs a price from the table loads it", () => {

@@ -38,7 +38,7 @@ test.each([
   const groups = {
     kept,
     broken: [...broken, undefined],
-    unjudged: [...unjudged, "__REDACTED__", "***", "ab...[truncated]"],
+    unjudged: [...unjudged, "__REDACTED__", "***", "<EMAIL_ADDRESS>", "ab...[truncated]"],
   };
   for (const [expected, values] of Object.entries(groups))
     for (const x of values)

@@ -168,6 +168,7 @@ test.each([
   ["answer:\n  matches: '('\n", /:2: .*not a valid regular expression/],
   ["answer:\n  contains: 42\n", /:2: .*put a number in quotes/],
   ["stopReason: stop\n", /:1: .*end_turn/],
+  ["tools:\n  allowed: [*_order]\n", /:2: .*must be in quotes/],
   ["limits: {turns: 1}\nlimits: {turns: 2}\n", /:2: not valid YAML/],
   ["# nothing\n", /the file is empty/],
 ])("a bad file names its line (%#)", async (text, message) => {

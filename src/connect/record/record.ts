@@ -46,8 +46,11 @@ async function runToEnd([program = "", ...args]: string[], env: NodeJS.ProcessEn
     return { exit: code ?? signal, interruptedBy };
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
+    const advice = /[\s=]/.test(program)
+      ? "; it runs without a shell, so give each word apart, and variables as env NAME=VALUE"
+      : "";
     throw new OptionsError(
-      `the command ${quoted(program)} cannot be started (${code === "ENOENT" ? "not found" : code})`,
+      `the command ${quoted(program)} cannot be started (${code === "ENOENT" ? "not found" : code})${advice}`,
     );
   } finally {
     for (const signal of SIGNALS) process.off(signal, passOn);

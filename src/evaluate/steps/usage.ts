@@ -15,7 +15,7 @@ import {
   usageByModel,
 } from "../../behaviour/cost/index.ts";
 import type { RunCall } from "../../behaviour/run.ts";
-import { type StepTrace, type TraceUsage, traceSchema } from "../../spans/step-trace.ts";
+import { type StepTrace, type TraceUsage, traceSchema, usageOf } from "../../spans/step-trace.ts";
 import { mean, meanOfAll } from "../../statistics/means.ts";
 
 function toTraceUsage(usage: ModelUsage): TraceUsage {
@@ -57,8 +57,8 @@ export function traceUsageOf(calls: RunCall[]): TraceUsage[] | undefined {
   return rows.some(({ tokens, recordedNanos }) => tokens ?? recordedNanos) ? rows.map(toTraceUsage) : undefined;
 }
 
-export function traceCost({ model_usage: rows }: StepTrace, pricing: Pricing): CostTotal {
-  return priceUsage((rows ?? []).map(fromTraceUsage), pricing, "recorded");
+export function traceCost(trace: StepTrace, pricing: Pricing): CostTotal {
+  return priceUsage(usageOf(trace).map(fromTraceUsage), pricing, "recorded");
 }
 
 /** A part of a task's cost would make it look cheap, so it has all of its cost or none. */

@@ -115,8 +115,8 @@ export class SessionPool {
       sessions.length < ranked.length &&
         `The page holds ${figure(sessions.length)} of ${counted(ranked.length, "session")}: those that diverge, have findings or fail, and then the slowest and those with the most tokens. The totals and the topology are of all.`,
       cutSessions > 0 &&
-        `Of ${counted(cutSessions, "long session")}, it holds the calls that fail or have findings, the slowest, the first and the last.`,
-      bareCalls > 0 && `It leaves out the recorded text of ${counted(bareCalls, "call")}.`,
+        `Of ${counted(cutSessions, "long session")}, the page holds the calls that fail or have findings, the slowest, the first and the last.`,
+      bareCalls > 0 && `The page leaves out the recorded text of ${counted(bareCalls, "call")}.`,
     ];
     return {
       sessions: sessions.sort((a, b) => (a.start ?? 0) - (b.start ?? 0) || compareText(a.name, b.name)),
