@@ -42,6 +42,13 @@ await build({
     strict: true,
     charset: "ascii",
     chunkFileNames: "chunks/[name]-[hash].cjs",
+    // What `verify` imports is one file, and most of what any command needs. The watcher must load without it.
+    codeSplitting: {
+      groups: [
+        { name: "watcher", test: /src[\\/]cli[\\/]memory[\\/]/, priority: 1 },
+        { name: "program", test: /src[\\/](cli[\\/]program|(cli[\\/]commands|pipeline[\\/]reducers)[\\/]verify)\.ts$/ },
+      ],
+    },
     minify: { compress: false, mangle: false },
   },
 });

@@ -1,25 +1,6 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { causeOf, InputError, OtelKgError } from "../base/errors.ts";
-import { addAb } from "./commands/ab.ts";
-import { addBaseline } from "./commands/baseline.ts";
-import { addCheck } from "./commands/check.ts";
-import { addDiff } from "./commands/diff.ts";
-import { addEval } from "./commands/eval.ts";
-import { addGround } from "./commands/ground.ts";
-import { addMerge } from "./commands/merge.ts";
-import { addNormalize } from "./commands/normalize.ts";
-import { addPush } from "./commands/push.ts";
-import { addQuery } from "./commands/query.ts";
-import { addRecord } from "./commands/record.ts";
-import { addReport } from "./commands/report.ts";
-import { addSteps } from "./commands/steps.ts";
-import { addSubmit } from "./commands/submit.ts";
-import { addTest } from "./commands/test.ts";
-import { addTurns } from "./commands/turns.ts";
-import { addVerify } from "./commands/verify.ts";
-import { addWhy } from "./commands/why.ts";
-import { addWorker } from "./commands/worker.ts";
 import { applyConfig, withConfigOption } from "./config.ts";
 import { EXIT } from "./exit.ts";
 import { outOfMemory } from "./memory/estimate.ts";
@@ -43,17 +24,6 @@ const program = new Command("otel-kg")
     outputError: (text, write) => write(text.replace(/^error:/, "otel-kg:")),
   })
   .showHelpAfterError("(see --help)");
-const GROUPS = {
-  "Graphs:": [addNormalize, addVerify, addWhy, addReport, addQuery],
-  "A gate for CI:": [addRecord, addBaseline, addDiff, addTest, addCheck],
-  "Evaluation:": [addSteps, addTurns, addEval, addAb, addGround],
-  "Many machines:": [addMerge, addSubmit, addWorker, addPush],
-};
-for (const [heading, commands] of Object.entries(GROUPS)) {
-  program.commandsGroup(heading);
-  for (const add of commands) add(program);
-}
-for (const command of [program, ...program.commands]) withConfigOption(command);
 withExamples(program, "otel-kg verify spans.jsonl", "otel-kg diff spans.jsonl baseline.json");
 program.addHelpText("afterAll", "\nExit codes: 0 passed, 1 found something, 2 could not evaluate.");
 
@@ -65,6 +35,46 @@ program.hook("preSubcommand", (_, command) => {
 });
 program.hook("preAction", applyConfig);
 program.hook("preAction", () => leaveLastWords(errorOutput(outOfMemory())));
+
+const GROUPS: Record<string, Record<string, () => Promise<(program: Command) => void>>> = {
+  "Graphs:": {
+    normalize: async () => (await import("./commands/normalize.ts")).addNormalize,
+    verify: async () => (await import("./commands/verify.ts")).addVerify,
+    why: async () => (await import("./commands/why.ts")).addWhy,
+    report: async () => (await import("./commands/report.ts")).addReport,
+    query: async () => (await import("./commands/query.ts")).addQuery,
+  },
+  "A gate for CI:": {
+    record: async () => (await import("./commands/record.ts")).addRecord,
+    baseline: async () => (await import("./commands/baseline.ts")).addBaseline,
+    diff: async () => (await import("./commands/diff.ts")).addDiff,
+    test: async () => (await import("./commands/test.ts")).addTest,
+    check: async () => (await import("./commands/check.ts")).addCheck,
+  },
+  "Evaluation:": {
+    steps: async () => (await import("./commands/steps.ts")).addSteps,
+    turns: async () => (await import("./commands/turns.ts")).addTurns,
+    eval: async () => (await import("./commands/eval.ts")).addEval,
+    ab: async () => (await import("./commands/ab.ts")).addAb,
+    ground: async () => (await import("./commands/ground.ts")).addGround,
+  },
+  "Many machines:": {
+    merge: async () => (await import("./commands/merge.ts")).addMerge,
+    submit: async () => (await import("./commands/submit.ts")).addSubmit,
+    worker: async () => (await import("./commands/worker.ts")).addWorker,
+    push: async () => (await import("./commands/push.ts")).addPush,
+  },
+};
+
+/** Loads only the command that the first argument names. Without one, the help and its suggestions need them all. */
+async function addCommands(first = ""): Promise<void> {
+  const isNamed = Object.values(GROUPS).some((commands) => Object.hasOwn(commands, first));
+  for (const [heading, commands] of Object.entries(GROUPS)) {
+    program.commandsGroup(heading);
+    for (const [name, load] of Object.entries(commands)) if (!isNamed || name === first) (await load())(program);
+  }
+  for (const command of [program, ...program.commands]) withConfigOption(command);
+}
 
 function reasonOf(error: unknown): string {
   if (error instanceof CommanderError) return error.message.replace(/^error: /, "").replaceAll("\n", " ");
@@ -79,6 +89,7 @@ export async function runProgram(): Promise<void> {
   // A message that cannot be written must not change the exit code.
   process.stderr.on("error", () => {});
   try {
+    await addCommands(process.argv[2]);
     await program.parseAsync().catch((error) => {
       if (!(error instanceof CommanderError && error.exitCode === 0)) throw error;
       return print(asked);
