@@ -58,7 +58,7 @@ export function joinWatcher(): void {
   // With all cores at work, each thread's optimizing compiler takes its time from them. Inlining less saves a tenth.
   setFlagsFromString("--max-inlined-bytecode-size-cumulative=200");
   // V8 would let each thread's heap grow to four times what is in use, which for a large input is most of the memory.
-  setFlagsFromString("--heap-growing-percent=80");
+  setFlagsFromString("--heap-growing-percent=50");
 }
 
 /** The descriptors that arguments such as /dev/fd/63 name. */
