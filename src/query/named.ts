@@ -6,6 +6,16 @@ export interface NamedQuery {
 /** The sum of a variable, or no value where no row has one. An error, as 1 / 0 is, leaves a variable without a value. */
 const known = (name: string): string => `IF(SUM(IF(BOUND(?${name}), 1, 0)) > 0, SUM(COALESCE(?${name}, 0)), 1 / 0)`;
 
+/** The agent of each agent call, and of each call that one owns. In a sub-select it is worked out once, and not for each row. */
+const AGENT_OF_CALL = `OPTIONAL {
+    SELECT ?call ?agent
+    WHERE {
+      { ?call mas:executesAgent ?callee }
+      UNION { ?owner mas:executesAgent ?callee . ?owner mas:hasLLMCall|mas:hasToolCall|mas:hasProcessingCall ?call }
+      ?callee mas:name ?agent
+    }
+  }`;
+
 /** Whole nano-dollars add up to the same in any order. */
 const COST_OF_CALL = `OPTIONAL { ?call okg:cost ?dollars BIND (ROUND(?dollars * 1e9) AS ?nanos) }
   OPTIONAL { ?call okg:costUnknown ?unknown }`;
@@ -20,9 +30,8 @@ export const NAMED_QUERIES = {
   (${known("in")} AS ?input_tokens)
   (${known("out")} AS ?output_tokens)
 WHERE {
-  { ?call a mas:LLMCall . OPTIONAL { ?owner mas:hasLLMCall ?call ; mas:name ?agent } BIND (1 AS ?isModel) }
-  UNION
-  { ?call a mas:AgentCall ; mas:name ?agent . BIND (0 AS ?isModel) }
+  { ?call a mas:LLMCall BIND (1 AS ?isModel) } UNION { ?call a mas:AgentCall BIND (0 AS ?isModel) }
+  ${AGENT_OF_CALL}
   OPTIONAL { ?call mas:promptTokenCount ?in FILTER (?in >= 0) }
   OPTIONAL { ?call mas:completionTokenCount ?out FILTER (?out >= 0) }
 }
@@ -35,13 +44,10 @@ GROUP BY ?agent ORDER BY DESC(COALESCE(?input_tokens, 0) + COALESCE(?output_toke
 WHERE {
   { ?call okg:cost ?any } UNION { ?call okg:costUnknown true }
   ${COST_OF_CALL}
-  OPTIONAL { ?call a mas:AgentCall ; mas:name ?itself }
-  OPTIONAL { ?ofModel mas:hasLLMCall ?call ; mas:name ?modelOwner }
-  OPTIONAL { ?ofProcessing mas:hasProcessingCall ?call ; a mas:AgentCall ; mas:name ?processingOwner }
-  OPTIONAL { ?call a mas:LLMCall ; mas:name ?name }
+  ${AGENT_OF_CALL}
   OPTIONAL { ?call okg:requestModel ?requested }
-  BIND (COALESCE(?itself, ?modelOwner, ?processingOwner) AS ?agent)
-  BIND (COALESCE(?name, ?requested) AS ?model)
+  OPTIONAL { ?call okg:responseModel ?answering }
+  BIND (COALESCE(?requested, ?answering) AS ?model)
 }
 GROUP BY ?agent ?model ORDER BY DESC(?cost_usd) ?agent ?model`,
   },
@@ -132,14 +138,8 @@ WHERE {
   {
     { ?call okg:offeredTools ?tool BIND (1 AS ?isOffer) }
     UNION { ?call okg:requestedTools ?tool BIND (0 AS ?isOffer) }
-    OPTIONAL { ?call a mas:AgentCall ; mas:name ?itself }
-    OPTIONAL { ?owner mas:hasLLMCall ?call ; mas:name ?ownerName }
-    BIND (COALESCE(?itself, ?ownerName) AS ?agent)
-  }
-  UNION {
-    { ?call a mas:ToolCall ; mas:name ?tool } UNION { ?call a mas:ToolCall ; okg:otherNames ?tool }
-    OPTIONAL { ?owner mas:hasToolCall ?call ; mas:name ?agent }
-    BIND (0 AS ?isOffer)
+    UNION { ?call a mas:ToolCall ; mas:name|okg:otherNames ?tool BIND (0 AS ?isOffer) }
+    ${AGENT_OF_CALL}
   }
   UNION {
     ?run okg:handoffTools ?tool ; mas:hasMASCall ?masCall .
