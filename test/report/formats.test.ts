@@ -30,7 +30,12 @@ async function sheetsWith(name) {
   );
   return [
     diffSheet(compareKg(graph, reference), name, name),
-    rulesSheet(checkRules(graph, { tools: { forbidden: [`x${name}x`] }, answer: { contains: "Rome" } })),
+    rulesSheet(
+      checkRules(graph, {
+        tools: { forbidden: [name.includes("|") ? "x*x" : `x${name}x`] },
+        answer: { contains: "Rome" },
+      }),
+    ),
     verifySheet({ report: await verifyKg(graph.nodes, graph.edges, "run", { strict: true }), strict: true }),
   ];
 }
