@@ -1,6 +1,8 @@
 /** A session as a trial of its case: what it did, and what that took. A baseline stores both, and neither holds recorded text. */
+
 import { compareText, groupBy, increment, sortedRecord } from "../base/collections.ts";
 import { exchangesOf } from "../behaviour/exchanges.ts";
+import { hasFailed } from "../behaviour/failures.ts";
 import { retriedRequests } from "../behaviour/retries.ts";
 import { numberIn, type RunCall, type RunSession, textIn, textsIn } from "../behaviour/run.ts";
 import { isAction, stagesOf } from "../behaviour/stages.ts";
@@ -109,7 +111,6 @@ const CUT_SHORT = new Map<unknown, string>([
 ]);
 
 const labelOfCall = ({ kind, name }: RunCall): string => labelFor(kind, name);
-const hasFailed = ({ node }: RunCall): boolean => node.success === false;
 const stopOf = (call: RunCall): string | undefined =>
   hasFailed(call) ? undefined : CUT_SHORT.get(call.node.finishReason);
 const ifAny = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);

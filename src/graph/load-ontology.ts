@@ -5,7 +5,7 @@ import { append } from "../base/collections.ts";
 import { causeOf, InputError } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
 import { fileNameSchema, pathOf } from "../base/source.ts";
-import { localNameOf } from "./namespaces.ts";
+import { isTurtleText, localNameOf } from "./namespaces.ts";
 import { BUILT_IN, namesByIri, type Ontology, type Terms } from "./ontology.ts";
 
 /** The path or URL of a Turtle file, or Turtle text. */
@@ -24,8 +24,7 @@ export const ontologySchema = z.union(
 );
 
 async function readSource(source: OntologySource): Promise<{ file: string; text: string }> {
-  if (typeof source === "string" && /\n|^\s*(@prefix|prefix\s|<)/i.test(source))
-    return { file: "ontology", text: source };
+  if (isTurtleText(source)) return { file: "ontology", text: source };
   const file = pathOf(source);
   try {
     return { file, text: await readFile(source, "utf8") };

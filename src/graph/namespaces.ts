@@ -18,3 +18,7 @@ export function isBuiltInIri(iri: string): boolean {
 export function localNameOf(iri: string): string {
   return iri.replace(/.*[#/:]/, "");
 }
+
+/** Options take Turtle text where they take the path of a Turtle file. */
+export const isTurtleText = (source: string | URL): source is string =>
+  typeof source === "string" && /\n|^\s*(@prefix|prefix\s|<)/i.test(source);

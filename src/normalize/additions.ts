@@ -3,7 +3,7 @@ import { ensure } from "../base/collections.ts";
 import { edgeId, keyOf, nodeId } from "../graph/ids.ts";
 import { isA } from "../graph/ontology.ts";
 import type { AnyEdge, AnyKg, AnyNode } from "../graph/types.ts";
-import type { Call } from "./calls/call.ts";
+import { type Call, nearestCalls } from "./calls/call.ts";
 import type { Catalog } from "./catalog.ts";
 import type { AddedNode, AddedProperty } from "./read/additions.ts";
 import type { Session } from "./session.ts";
@@ -15,14 +15,6 @@ function assign(node: AnyNode, { key, value }: AddedProperty): void {
   node[key] = Array.isArray(value) ? [...new Set([...((node[key] ?? []) as unknown[]), ...value])] : value;
 }
 
-function nearestCalls({ spans, calls }: Session): Map<SpanEntry | undefined, Call | undefined> {
-  const nearest = new Map<SpanEntry | undefined, Call | undefined>(
-    calls.flatMap((call) => (call.derived ? [] : call.spans.map((span) => [span, call] as const))),
-  );
-  for (const span of spans) if (!nearest.has(span)) nearest.set(span, nearest.get(span.parent));
-  return nearest;
-}
-
 /** `nodeOf` gives the node of a call in `graph`, and without a call that of the Session. */
 export function writeAdditions(
   session: Session,
@@ -30,7 +22,8 @@ export function writeAdditions(
   catalog: Catalog,
   graph: AnyKg,
 ): void {
-  const [nodes, edges, nearest] = [new Map<string, AnyNode>(), new Map<string, AnyEdge>(), nearestCalls(session)];
+  const [nodes, edges] = [new Map<string, AnyNode>(), new Map<string, AnyEdge>()];
+  const nearest = nearestCalls(session.spans, session.calls);
   /** Where nothing fits the domain, it is the span's own call, so that verification reports it. */
   const holderOf = (span: SpanEntry, domain: string[]): AnyNode => {
     for (let call = nearest.get(span); ; call = call.host ?? call.owner) {

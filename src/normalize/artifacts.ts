@@ -3,7 +3,7 @@ import { compareText, ensure, groupBy } from "../base/collections.ts";
 import { keyOf, nodeId } from "../graph/ids.ts";
 import { makeNode } from "../graph/ontology.ts";
 import type { AnyNode } from "../graph/types.ts";
-import type { Call } from "./calls/call.ts";
+import { type Call, nearestCalls } from "./calls/call.ts";
 import type { Evaluation } from "./read/artifacts.ts";
 import type { Session } from "./session.ts";
 import type { SpanEntry } from "./span-entry.ts";
@@ -29,10 +29,7 @@ function documentsOf(call: Call, sessionId: string): Artifact[] {
 /** Finds the call that a result names, or else the nearest one at or above its span that is no evaluator's own. */
 function judgedCallFinder({ spans, calls }: Session): (result: Evaluation, span: SpanEntry) => Call | undefined {
   const judged = calls.filter(({ derived, evaluates }) => !derived && !evaluates);
-  const nearest = new Map<SpanEntry | undefined, Call | undefined>(
-    judged.flatMap((call) => call.spans.map((span) => [span, call] as const)),
-  );
-  for (const span of spans) if (!nearest.has(span)) nearest.set(span, nearest.get(span.parent));
+  const nearest = nearestCalls(spans, judged);
   const byId = new Map(spans.map((span) => [span.spanId, span]));
   const byResponse = groupBy(judged, ({ facts }) => facts.responseId);
   return ({ ofSession, responseId, spanId }, span) => {

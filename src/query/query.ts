@@ -12,7 +12,7 @@ import { loadOntology, type OntologyOption, ontologySchema } from "../graph/load
 import { BUILT_IN, type Ontology } from "../graph/ontology.ts";
 import type { AnyKg } from "../graph/types.ts";
 import { rdfText } from "../rdf/serialize.ts";
-import { assertRoom, loaderFor } from "../rdf/store.ts";
+import { assertRoom, type Binding, loaderFor } from "../rdf/store.ts";
 import { DATATYPES, RDF_TYPE, termName } from "../rdf/terms.ts";
 import { type QueryName, sparqlOf } from "./named.ts";
 import { reachOf } from "./reach.ts";
@@ -39,13 +39,6 @@ function prologueOf(ontology: Ontology): string {
 }
 
 const NUMERIC = /^http:\/\/www\.w3\.org\/2001\/XMLSchema#(decimal|double|float|\w*(int|integer|long|short|byte))$/i;
-
-/** A term of the SPARQL JSON results format. */
-interface Binding {
-  type: string;
-  value: string;
-  datatype?: string;
-}
 
 function plainValue({ type, value, datatype = "" }: Binding, prefixes: Map<string, string>): QueryValue {
   if (datatype === DATATYPES.boolean) return value === "true";

@@ -1,4 +1,5 @@
 /** Which triples a query can read. It follows plain triple patterns only, and takes anything else to read them all. */
+import { TEXT } from "../rdf/sparql/tokens.ts";
 import { PREFIXES, RDF_TYPE } from "../rdf/terms.ts";
 
 /** By IRI. Of `rdf:type` it reads the triples with one of `classes`, and all if `predicates` has it. */
@@ -7,7 +8,6 @@ export interface Reach {
   classes: Set<string>;
 }
 
-const TEXT = /"""(?:\\.|[^\\])*?"""|'{3}(?:\\.|[^\\])*?'{3}|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/;
 const NAME = /<[^<>"{}\s]*>|(?:[a-z][\w.-]*)?:(?:[\w.:%-]*[\w:%-])?/;
 const TERM = /[?$]\w+|-?\d+(?:\.\d+)?|\[\s*\]/;
 const TOKENS = new RegExp(`#[^\\r\\n]*|${TEXT.source}|${NAME.source}|${TERM.source}|[a-z]\\w*|\\S`, "gi");

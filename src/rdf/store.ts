@@ -3,6 +3,14 @@ import type { Store } from "oxigraph";
 import { InputError } from "../base/errors.ts";
 import { MIB } from "../base/limits.ts";
 
+/** A term of the SPARQL JSON results format. */
+export interface Binding {
+  type: string;
+  value: string;
+  datatype?: string;
+  "xml:lang"?: string;
+}
+
 const N_QUADS = { format: "application/n-quads", lenient: true, no_transaction: true };
 
 /** The module traps when its memory cannot grow. */

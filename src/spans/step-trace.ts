@@ -130,9 +130,11 @@ const usageSchema = z.lazy(() =>
     .partial(),
 );
 
+const usageListSchema = z.lazy(() => z.array(usageSchema));
+
 /** A trace may use the key `model_usage` for something of its own, and then has no usage. */
 export function usageOf(trace: StepTrace): TraceUsage[] {
-  return z.array(usageSchema).safeParse(trace.model_usage).data ?? [];
+  return usageListSchema.safeParse(trace.model_usage).data ?? [];
 }
 
 export const traceSchema: z.ZodType<StepTrace> = z.lazy(() =>

@@ -51,7 +51,6 @@ test("verifying a session at a time gives the report of the whole graph", async 
         await verifyKg(nodes, edges, inferRunId(rows)),
       );
     }),
-    { numRuns: 40 },
   );
 });
 

@@ -133,3 +133,12 @@ export function requestedNames(calls: Call[]): string[] {
 export function preferring<T>(items: T[], tests: ((item: T) => boolean)[]): T | undefined {
   return tests.reduce((left, test) => (left.some(test) ? left.filter(test) : left), items)[0];
 }
+
+/** For each span, the nearest of `calls` at or above it. `spans` lists parents first. A derived call has no span of its own. */
+export function nearestCalls(spans: SpanEntry[], calls: Call[]): Map<SpanEntry | undefined, Call | undefined> {
+  const nearest = new Map<SpanEntry | undefined, Call | undefined>(
+    calls.flatMap((call) => (call.derived ? [] : call.spans.map((span) => [span, call] as const))),
+  );
+  for (const span of spans) if (!nearest.has(span)) nearest.set(span, nearest.get(span.parent));
+  return nearest;
+}

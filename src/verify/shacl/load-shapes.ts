@@ -4,6 +4,7 @@ import type { NamedNode, Quad, Term } from "@rdfjs/types";
 import { causeOf, ShapesError } from "../../base/errors.ts";
 import { pathOf } from "../../base/source.ts";
 import { type Needs, needsOfTerms } from "../../graph/analyses.ts";
+import { isTurtleText } from "../../graph/namespaces.ts";
 import { BUILT_IN, type Ontology } from "../../graph/ontology.ts";
 import { isSessionLocal } from "./locality.ts";
 import { SHAPE_TRIPLES } from "./shapes.generated.ts";
@@ -33,15 +34,12 @@ function builtInQuads(): Quad[] {
   return triples.map((triple) => factory.quad(...(triple.map((at) => terms[at]) as [NamedNode, NamedNode, NamedNode])));
 }
 
-const isText = (source: ShapesSource): source is string =>
-  typeof source === "string" && /\n|^\s*(@prefix|prefix\s|<)/i.test(source);
-
 export async function readShapes(source: ShapesSource): Promise<string> {
-  return isText(source) ? source : readFile(source, "utf8");
+  return isTurtleText(source) ? source : readFile(source, "utf8");
 }
 
 async function parse(source: ShapesSource): Promise<ShapesFile> {
-  const name = isText(source) ? "shapes" : pathOf(source);
+  const name = isTurtleText(source) ? "shapes" : pathOf(source);
   try {
     const { Parser } = await import("n3");
     const text = await readShapes(source);

@@ -6,7 +6,7 @@ import { ShapesError } from "../../../base/errors.ts";
 import { inBlocks } from "../../../base/write-file.ts";
 import { isA, type Ontology } from "../../../graph/ontology.ts";
 import type { Projection } from "../../../rdf/projection.ts";
-import { assertRoom, loaderFor } from "../../../rdf/store.ts";
+import { assertRoom, type Binding, loaderFor } from "../../../rdf/store.ts";
 import { DATATYPES, RDF_TYPE, termName } from "../../../rdf/terms.ts";
 import { viewOf } from "../../../rdf/view.ts";
 import type { Result } from "../result.ts";
@@ -23,14 +23,6 @@ const BATCH = 2000;
 const COMPONENT: Term = factory.namedNode(`${SH}SPARQLConstraintComponent`);
 const VIOLATION: Term = factory.namedNode(`${SH}Violation`);
 const TRUE: Term = factory.literal("true", factory.namedNode(DATATYPES.boolean));
-
-/** A term of the SPARQL JSON results format. */
-interface Binding {
-  type: string;
-  value: string;
-  datatype?: string;
-  "xml:lang"?: string;
-}
 
 function termOf({ type, value, datatype, "xml:lang": language }: Binding): Term {
   if (type === "literal") return factory.literal(value, datatype ? factory.namedNode(datatype) : language);
